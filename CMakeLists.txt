@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS thrust_ext/detail/config.h version_lines REGEX "^#define THRUST_EXT_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts "." version)
+project(thrust_ext VERSION ${version} LANGUAGES NONE
+        DESCRIPTION "Fancy iterators and algorithms that compose with Thrust")
+
+add_library(thrust_ext INTERFACE)
+add_library(thrust_ext::thrust_ext ALIAS thrust_ext)
+target_include_directories(thrust_ext INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(thrust_ext INTERFACE cxx_std_17)
+include(cmake/link_thrust.cmake)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  thrust_ext_link_thrust(thrust_ext)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests and the examples" ON)
+option(THRUST_EXT_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
+option(THRUST_EXT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+include(cmake/install.cmake)
+
+if(BUILD_TESTING OR THRUST_EXT_BUILD_EXAMPLES OR THRUST_EXT_BUILD_BENCHMARKS)
+  include(cmake/programs.cmake)
+  enable_testing()
+endif()
+if(BUILD_TESTING OR THRUST_EXT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()
+if(THRUST_EXT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

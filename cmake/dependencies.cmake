@@ -1,0 +1,65 @@
+# Fetches what the tests, examples and benchmarks need and the machine lacks, at pinned versions:
+# from conda-forge if a conda client is installed, and otherwise from the source repository.
+include(FetchContent)
+
+set(THRUST_EXT_DOWNLOADS "${PROJECT_SOURCE_DIR}/build/downloads"
+    CACHE PATH "Where conda-forge packages are kept for all build folders")
+find_program(THRUST_EXT_CONDA NAMES micromamba mamba conda)
+
+# Sets `prefix` to where the package is installed, or to nothing if that is not possible.
+function(thrust_ext_conda_package prefix package version)
+  set(folder "${THRUST_EXT_DOWNLOADS}/${package}-${version}")
+  if(THRUST_EXT_CONDA AND NOT EXISTS "${folder}/complete")
+    message(STATUS "Fetching ${package} ${version} from conda-forge")
+    file(REMOVE_RECURSE "${folder}")
+    execute_process(COMMAND "${THRUST_EXT_CONDA}" create --quiet --yes --no-deps --prefix "${folder}"
+                            --override-channels --channel conda-forge "${package}=${version}"
+                    RESULT_VARIABLE failed)
+    if(NOT failed)
+      file(TOUCH "${folder}/complete")
+    endif()
+  endif()
+  if(NOT EXISTS "${folder}/complete")
+    set(folder "")
+  endif()
+  set(${prefix} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# Makes the targets of the CMake package `name` available. An installed one must be at least `least`.
+macro(thrust_ext_require name least package version repository)
+  find_package(${name} ${least} CONFIG QUIET)
+  if(NOT ${name}_FOUND)
+    thrust_ext_conda_package(prefix ${package} ${version})
+    if(prefix)
+      find_package(${name} CONFIG REQUIRED PATHS "${prefix}" NO_DEFAULT_PATH)
+    else()
+      FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG v${version} GIT_SHALLOW ON SYSTEM)
+      FetchContent_MakeAvailable(${name})
+    endif()
+  endif()
+endmacro()
+
+# Sets `folders` to the include folders of CCCL: release `version` or, if that is empty, the toolkit's.
+function(thrust_ext_require_cccl folders version)
+  if(NOT version)
+    thrust_ext_find_thrust()
+    if(TARGET Thrust::Thrust)
+      get_target_property(found Thrust::Thrust INTERFACE_INCLUDE_DIRECTORIES)
+      set(${folders} ${found} PARENT_SCOPE)
+      return()
+    endif()
+    set(version 3.0.1)
+  endif()
+  thrust_ext_conda_package(prefix cccl ${version})
+  if(EXISTS "${prefix}/include/cccl")
+    set(${folders} "${prefix}/include/cccl" PARENT_SCOPE)
+  elseif(prefix)
+    set(${folders} "${prefix}/include" PARENT_SCOPE)
+  else()
+    FetchContent_Declare(cccl GIT_REPOSITORY https://github.com/NVIDIA/cccl.git GIT_TAG v${version}
+                         GIT_SHALLOW ON SOURCE_SUBDIR headers-only)
+    FetchContent_MakeAvailable(cccl)
+    set(${folders} ${cccl_SOURCE_DIR}/thrust ${cccl_SOURCE_DIR}/cub
+                   ${cccl_SOURCE_DIR}/libcudacxx/include PARENT_SCOPE)
+  endif()
+endfunction()

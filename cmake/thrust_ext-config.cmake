@@ -1,0 +1,5 @@
+if(NOT TARGET thrust_ext::thrust_ext)
+  include("${CMAKE_CURRENT_LIST_DIR}/thrust_ext-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/link_thrust.cmake")
+  thrust_ext_link_thrust(thrust_ext::thrust_ext)
+endif()

@@ -1,0 +1,114 @@
+#include "sort_checks.h"
+
+#include <thrust_ext/member_iterator.h>
+
+namespace test {
+namespace {
+
+enum class grade : std::int8_t { low = -1, middle, high };
+
+//! By a ascending, b descending, c ascending.
+template <class A, class B, class C>
+void check_three(const std::vector<A>& a, const std::vector<B>& b, const std::vector<C>& c) {
+  const auto n = static_cast<i64>(a.size());
+  CAPTURE(n, sizeof(A), sizeof(B), sizeof(C));
+  const ints expected = stable_order(n, [&](int i, int j) {
+    if (comes_before(a[i], a[j], false) || comes_before(a[j], a[i], false)) {
+      return comes_before(a[i], a[j], false);
+    }
+    return b[i] != b[j] ? b[j] < b[i] : comes_before(c[i], c[j], false);
+  });
+  auto da = to_device(a);
+  auto db = to_device(b);
+  auto dc = to_device(c);
+  const auto keys = ext::zip(da, db, dc);
+  const auto order = ext::order_by(ext::ascending, ext::descending, ext::ascending);
+  CHECK(first_difference(argsorted(keys.begin(), n, order), expected) == nowhere);
+  CHECK(first_difference(da, a) == nowhere);
+
+  ext::soa_sort(keys.begin(), keys.end(), order);
+  CHECK(first_difference(da, permuted(a, expected)) == nowhere);
+  CHECK(first_difference(db, permuted(b, expected)) == nowhere);
+  CHECK(first_difference(dc, permuted(c, expected)) == nowhere);
+  CHECK(thrust::is_sorted(keys.begin(), keys.end(), order));
+}
+
+std::vector<std::uint32_t> below_bits(i64 n, int bits, std::uint64_t seed) {
+  return random_values<std::uint32_t>(n, 0, static_cast<std::uint32_t>((std::uint64_t{1} << bits) - 1), seed);
+}
+
+TEST_CASE("three keys sort on both sides of each word boundary") {
+  for (const i64 n : sort_sizes()) {
+    for (const int bits : {0, 16, 17, 48, 49, 64}) {
+      check_three(below_bits(n, bits / 2, 1), below_bits(n, bits - (bits / 2), 2), below_bits(n, bits == 0 ? 0 : 16, 3));
+    }
+  }
+}
+
+TEST_CASE("ties in the leading word are refined, however many there are") {
+  const i64 n = sort_sizes(1 << 22).back();
+  const auto wide = below_bits(n, 32, 4);
+  const auto tied_every = [&](i64 period, i64 length) {
+    return table(n, [&](i64 i) { return wide[i % period < length ? i - (i % period) : i]; });
+  };
+  // Few ties; neighbouring ones that a sample cannot see, below and above half; and heavy ones.
+  for (const auto& leading : {wide, tied_every(8, 2), tied_every(2, 2), table(n, [&](i64 i) { return wide[i % 100]; })}) {
+    check_three(leading, table(n, [&](i64 i) { return wide[i / 4]; }), below_bits(n, 32, 5));
+  }
+}
+
+TEST_CASE("key types mix") {
+  for (const i64 n : sort_sizes()) {
+    const ints drawn = random_values(n, -1, 1, 6);
+    const double specials[] = {-0.0, 0.0, std::nan(""), -std::nan(""), -HUGE_VAL, 1.5};
+    check_three(table(n, [&](i64 i) { return specials[i % 6]; }),
+                table(n, [&](i64 i) { return static_cast<grade>(drawn[i]); }),
+                random_values<std::int16_t>(n, INT16_MIN, INT16_MAX, 7));
+  }
+}
+
+struct flags {
+  bool open;
+  std::uint8_t level;
+};
+
+TEST_CASE("a stock zip of members, bool among them, is a key") {
+  const auto levels = random_values<std::uint8_t>(5000, 0, 255, 8);
+  const auto rows = table(5000, [&](i64 i) { return flags{i % 3 == 0, levels[i]}; });
+  const auto on_device = to_device(rows);
+  const auto keys = thrust::make_zip_iterator(ext::make_member_iterator(on_device.begin(), &flags::open),
+                                              ext::make_member_iterator(on_device.begin(), &flags::level));
+  CHECK(argsorted(keys, 5000, ext::descending) ==
+        order_of(table(5000, [&](i64 i) { return (rows[i].open ? 256 : 0) + rows[i].level; }), true));
+}
+
+struct by_last_digit {
+  THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const { return a % 10 < b % 10; }
+};
+
+struct name {
+  int letters[10];
+  THRUST_EXT_HOST_DEVICE bool operator<(const name& other) const { return letters[9] < other.letters[9]; }
+};
+
+TEST_CASE("any comparator and any key type get a stable comparison sort") {
+  const ints numbers = random_values(20000, 0, 999, 9);
+  auto keys = to_device(numbers);
+  ext::soa_sort(keys.begin(), keys.end(), by_last_digit{});
+  CHECK(to_host(keys) == permuted(numbers, order_of(table(20000, [&](i64 i) { return numbers[i] % 10; }))));
+
+  const auto names = to_device(table(20000, [&](i64 i) { return name{{0, 0, 0, 0, 0, 0, 0, 0, 0, numbers[i]}}; }));
+  CHECK(argsorted(names.begin(), 20000, ext::descending) == order_of(numbers, true));
+}
+
+TEST_CASE("host keys and values may own memory") {
+  std::vector<std::string> keys = {"pear", std::string(50, 'z'), "apple", "pear"};
+  std::vector<std::string> values = {"0", "1", "2", "3"};
+  const auto both = ext::zip(keys, values);
+  ext::soa_sort_by_key(keys.begin(), keys.end(), both.begin(), std::greater<>{});
+  CHECK(values == std::vector<std::string>{"1", "0", "3", "2"});
+  CHECK(keys.back() == "apple");
+}
+
+}  // namespace
+}  // namespace test

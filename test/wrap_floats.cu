@@ -1,0 +1,80 @@
+#include "wrap_checks.h"
+
+#include <limits>
+
+namespace test {
+namespace {
+
+using floats = std::vector<float>;
+
+TEST_CASE("small floats after a large one are not lost") {
+  auto data = to_device(floats{16777216, 1, 1, 1, 1});
+  ext::wrap_scan(data.begin(), data.end(), data.begin(), 2);
+  CHECK(to_host(data) == floats{16777216, 1, 2, 1, 2});
+}
+
+TEST_CASE("a threshold is compared in its own type") {
+  for (const double threshold : {0.1, 0.3, 0.7, 1.1, 1e-50, 1e50, -1e50}) {
+    for (const floats& items : {floats(50, 0.1F), floats{0.0F, static_cast<float>(std::min(std::abs(threshold), 1.0)), 0.0F}}) {
+      check_sums<float>(items, ext::wrap_before(threshold));
+      check_sums<float>(items, ext::wrap_after(threshold));
+    }
+  }
+  check_sums<float>(floats{16777216, 4, 0}, ext::wrap_before(16777219.0F));
+}
+
+template <class T>
+void check_rules(const std::vector<T>& items, T threshold, i64 most = INT64_MAX, const ints& keys = {}) {
+  check_sums<T>(items, ext::wrap_before(threshold).max_items(most), keys);
+  if constexpr (std::is_same_v<T, float>) {
+    check_sums<T>(items, ext::wrap_after(threshold).max_items(most), keys);
+    check_segments(items, ext::wrap_before(threshold).max_items(most), keys);
+  }
+}
+
+TEST_CASE("float sums equal the loop's bit for bit at every segment length") {
+  for (const float length : {0.5F, 3.0F, 32.0F, 128.0F, 1000.0F, 1024.0F, 1025.0F, 5000.0F, 1e9F}) {
+    check_rules(floats(many, 0.1F), length / 10);
+    check_rules(floats(70000, 1.0F), length);
+    check_rules(random_values(many, 0.0F, 2.0F, 1), length);
+    check_rules<double>(random_values(70000, 0.0, 2.0, 2), length);
+  }
+  for (const i64 n : {1, 1024, 1025, 8192, 8193, 12288, 12289, 131073}) {
+    check_rules(random_values(n, 0.0F, 2.0F, n), 20.0F);
+    check_rules(random_values(n, 0.0F, 2.0F, n), 3000.0F);
+  }
+}
+
+TEST_CASE("long stretches, negative items, limits and keys hand over between the float paths") {
+  const floats noise = random_values(100000, 0.0F, 1.0F, 3);
+  const floats mixed = join<float>({floats(9000, 0.0F), noise, floats(1500, -0.0F), noise, floats(200000, 1e-7F),
+                                    random_values(100000, -1.0F, 1.1F, 4), noise, floats(5000, 0.0F)});
+  for (const float threshold : {-1.0F, 0.0F, 7.0F, 480.0F}) {
+    check_rules(mixed, threshold);
+    check_rules(mixed, threshold, 50);
+    check_rules(mixed, threshold, 3000, random_keys(static_cast<i64>(mixed.size()), 2000, 5));
+    check_chunked(mixed, ext::wrap_before(threshold));
+    check_chunked(mixed, ext::wrap_after(threshold).max_items(700));
+  }
+}
+
+TEST_CASE("denormals, infinities, NaN and signed zeros behave as in the loop") {
+  using limits = std::numeric_limits<float>;
+  for (const i64 n : {i64{2000}, i64{50000}}) {
+    const ints steps = random_values(n, 0, 9, 6);
+    check_rules(table(n, [&](i64 i) { return limits::denorm_min() * static_cast<float>(steps[i]); }), 40 * limits::denorm_min());
+    check_rules(floats(n, -0.0F), 0.0F);
+    for (const float special : {limits::infinity(), -limits::infinity(), limits::quiet_NaN(), limits::max()}) {
+      floats items = random_values(n, 0.0F, 1.0F, 7);
+      items[n / 3] = items[(n / 3) + 1] = special;
+      items[n / 2] = limits::infinity();
+      for (const float threshold : {9.0F, limits::infinity(), -limits::infinity()}) {
+        check_rules(items, threshold);
+        check_rules(items, threshold, 300);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

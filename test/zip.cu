@@ -1,0 +1,140 @@
+#include "support.h"
+
+#include <thrust_ext/member_iterator.h>
+#include <thrust_ext/zip.h>
+
+#include <thrust/for_each.h>
+#include <thrust/host_vector.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reverse.h>
+#include <thrust/sort.h>
+#include <thrust/swap.h>
+#include <thrust/transform.h>
+#include <thrust/unique.h>
+#include <catch2/catch_template_test_macros.hpp>
+
+namespace test {
+namespace {
+
+template <class Vector>
+ints items(const Vector& values) {
+  const thrust::host_vector<int> copy = values;
+  return {copy.begin(), copy.end()};
+}
+
+template <class Vector>
+Vector make(const ints& values) {
+  return Vector(values.begin(), values.end());
+}
+
+struct add_first_to_second {
+  template <class Row>
+  THRUST_EXT_HOST_DEVICE void operator()(Row row) const {
+    ::cuda::std::get<1>(row) += ::cuda::std::get<0>(row);
+  }
+};
+
+struct swapped {
+  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<int, int> operator()(const ::cuda::std::tuple<int, int>& row) const {
+    return {::cuda::std::get<1>(row), ::cuda::std::get<0>(row)};
+  }
+};
+
+TEMPLATE_TEST_CASE("a zip works in the stock algorithms that swap and copy", "", thrust::host_vector<int>, device<int>) {
+  auto x = make<TestType>({1, 2, 3, 4});
+  auto y = make<TestType>({10, 20, 30, 40});
+  auto u = make<TestType>({5, 5, 7, 7});
+  auto v = make<TestType>({6, 6, 8, 9});
+  const auto ours = ext::zip(x, y);
+  const auto other = ext::zip(u, v);
+  const auto stock = thrust::make_zip_iterator(u.begin(), v.begin());
+
+  SECTION("reverse") {
+    thrust::reverse(ours.begin(), ours.end());
+    CHECK(items(x) == ints{4, 3, 2, 1});
+    CHECK(items(y) == ints{40, 30, 20, 10});
+  }
+  SECTION("reverse inside a stock zip") {
+    const auto outer = thrust::make_zip_iterator(ours.begin(), v.begin());
+    thrust::reverse(outer, outer + 4);
+    CHECK(items(y) == ints{40, 30, 20, 10});
+    CHECK(items(v) == ints{9, 8, 6, 6});
+  }
+  SECTION("swap_ranges") {
+    thrust::swap_ranges(ours.begin(), ours.end(), other.begin());
+    CHECK(items(x) == ints{5, 5, 7, 7});
+    CHECK(items(v) == ints{10, 20, 30, 40});
+    thrust::swap_ranges(ours.begin(), ours.end(), stock);
+    CHECK(items(x) == ints{1, 2, 3, 4});
+    CHECK(items(v) == ints{6, 6, 8, 9});
+  }
+  SECTION("descending sort_by_key") {
+    auto keys = make<TestType>({2, 4, 1, 3});
+    thrust::sort_by_key(keys.begin(), keys.end(), ours.begin(), ::cuda::std::greater<int>{});
+    CHECK(items(x) == ints{2, 4, 1, 3});
+    CHECK(items(y) == ints{20, 40, 10, 30});
+  }
+  SECTION("unique") {
+    CHECK(thrust::unique(other.begin(), other.end()) - other.begin() == 3);
+    v.resize(3);
+    CHECK(items(v) == ints{6, 8, 9});
+  }
+  SECTION("copy between ours and stock") {
+    thrust::copy(ours.begin(), ours.begin() + 2, stock);
+    thrust::copy(stock + 2, stock + 4, ours.begin() + 2);
+    thrust::copy_n(other.begin(), 1, ours.begin() + 1);
+    CHECK(items(y) == ints{10, 10, 8, 9});
+    CHECK(items(u) == ints{1, 2, 7, 7});
+  }
+  SECTION("for_each and transform") {
+    thrust::for_each(ours.begin(), ours.end(), add_first_to_second{});
+    thrust::transform(ours.begin(), ours.end(), other.begin(), swapped{});
+    CHECK(items(u) == ints{11, 22, 33, 44});
+    CHECK(items(v) == ints{1, 2, 3, 4});
+  }
+  SECTION("rows on the host") {
+    ours[0] = ::cuda::std::make_tuple(7, 8);
+    ours[1] = ours[0];
+    const ::cuda::std::tuple<int, int> row = ours[1];
+    CHECK((row == ::cuda::std::make_tuple(7, 8)));
+    auto [first, second] = ours[2];
+    first = second;
+    CHECK(items(x) == ints{7, 7, 30, 4});
+  }
+}
+
+TEST_CASE("columns of unequal length are refused") {
+  ints three(3);
+  ints four(4);
+  CHECK(message_of<std::invalid_argument>([&] { ext::zip(three, three, four); }) ==
+        "thrust_ext: column 2 of a zip has 4 rows, but column 0 has 3");
+}
+
+struct particle {
+  int id;
+  double mass;
+};
+
+struct numbered_particle {
+  THRUST_EXT_HOST_DEVICE particle operator()(int i) const { return {i, 0.5 * i}; }
+};
+
+TEST_CASE("members are columns of an array of structs") {
+  const auto computed = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), numbered_particle{});
+  CHECK(take(ext::make_member_iterator(computed, &particle::id), 3) == ints{0, 1, 2});
+
+  device<particle> particles(computed, computed + 3);
+  const auto ids = ext::make_member_iterator(particles.begin(), &particle::id);
+  thrust::reverse(ids, ids + 3);
+  ids[1] = 9;
+  CHECK(take(ids, 3) == ints{2, 9, 0});
+  CHECK(static_cast<double>(ext::make_member_iterator(particles.cbegin(), &particle::mass)[2]) == 1.0);
+  STATIC_CHECK(!ext::detail::is_writable_v<decltype(ext::make_member_iterator(particles.cbegin(), &particle::id))>);
+
+  auto on_host = to_host(particles);
+  *ext::make_member_iterator(on_host.begin(), &particle::mass) = 4;
+  CHECK(on_host[0].mass == 4);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,51 @@
+// The version, the namespace and the few macros that differ between compilers.
+#pragma once
+
+#include <thrust/iterator/iterator_traits.h>
+#include <thrust/version.h>
+
+#define THRUST_EXT_VERSION_MAJOR 0
+#define THRUST_EXT_VERSION_MINOR 1
+#define THRUST_EXT_VERSION_PATCH 0
+
+#if THRUST_VERSION < 200800
+#error "thrust_ext needs Thrust 2.8 or later (CUDA Toolkit 12.9, or CCCL on its own)"
+#endif
+
+#ifdef __CUDACC__
+#define THRUST_EXT_HOST_DEVICE __host__ __device__
+#define THRUST_EXT_COMPILER cuda
+#else
+#define THRUST_EXT_HOST_DEVICE
+#define THRUST_EXT_COMPILER host
+#endif
+
+// Precedes a host-device template whose arguments may work on one side only, such as a
+// std::vector iterator or a __device__ function object.
+#ifdef __NVCC__
+#define THRUST_EXT_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define THRUST_EXT_EITHER_SIDE
+#endif
+
+// THRUST_EXT_CONSTANT declares an object that both host and device code may refer to.
+#ifdef __CUDA_ARCH__
+#define THRUST_EXT_CONSTANT __device__ constexpr
+#define THRUST_EXT_UNROLL _Pragma("unroll")
+#else
+#define THRUST_EXT_CONSTANT inline constexpr
+#define THRUST_EXT_UNROLL
+#endif
+
+// Definitions depend on the compiler and on Thrust's systems. Naming those in an inline namespace
+// lets units that differ in them be linked into one program.
+#define THRUST_EXT_PASTE(major, minor, compiler, host, device) \
+  v##major##_##minor##_##compiler##_##host##_##device
+#define THRUST_EXT_JOIN(...) THRUST_EXT_PASTE(__VA_ARGS__)
+#define THRUST_EXT_NAMESPACE_BEGIN                                                     \
+  namespace thrust_ext {                                                               \
+  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR, \
+                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM) {
+#define THRUST_EXT_NAMESPACE_END \
+  }                              \
+  }

@@ -1,0 +1,57 @@
+// The sorting permutation under any comparator, by cub::DeviceMergeSort.
+#pragma once
+
+#include <thrust_ext/detail/cuda/workspace.cuh>
+#include <thrust_ext/detail/sort/jobs.h>
+
+#include <cub/device/device_merge_sort.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! Keys up to this size travel with their row numbers, in the two copies that scratch allows.
+//! Larger ones stay where they are and are compared there.
+inline constexpr std::size_t largest_carried_key = 16;
+
+template <class Keys, class Index>
+struct start_merge {
+  Keys keys;
+  value_t<Keys>* copies;
+  Index* order;
+
+  __device__ void operator()(std::int64_t row) const {
+    order[row] = static_cast<Index>(row);
+    ::new (static_cast<void*>(copies + row)) value_t<Keys>(detail::read(keys, row));
+  }
+};
+
+template <class Index>
+struct number_rows {
+  Index* order;
+  __device__ void operator()(std::int64_t row) const { order[row] = static_cast<Index>(row); }
+};
+
+//! The order stays in `space`.
+template <class Index, class Keys, class Compare>
+const Index* merge_order(workspace& space, Keys keys, std::int64_t n, const Compare& compare) {
+  using key = value_t<Keys>;
+  auto* const order = space.take<Index>(n);
+  workspace inner = space;
+  if constexpr (sizeof(key) <= largest_carried_key && std::is_trivially_destructible_v<key> &&
+                std::is_default_constructible_v<key>) {
+    auto* const copies = inner.take<key>(n);
+    inner.for_each(n, start_merge<Keys, Index>{keys, copies, order});
+    inner.run_cub([&](void* storage, std::size_t& bytes) {
+      return cub::DeviceMergeSort::StableSortPairs(storage, bytes, copies, order, n, compare, inner.stream());
+    });
+  } else {
+    inner.for_each(n, number_rows<Index>{order});
+    inner.run_cub([&](void* storage, std::size_t& bytes) {
+      return cub::DeviceMergeSort::StableSortKeys(storage, bytes, order, n, compare_rows<Keys, Compare>{keys, compare}, inner.stream());
+    });
+  }
+  return order;
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,101 @@
+// Chooses how to sort on the GPU, from the types, the size and the keys' ranges.
+#pragma once
+
+#include <thrust_ext/detail/cuda/sort/direct.cuh>
+#include <thrust_ext/detail/cuda/sort/merge_order.cuh>
+#include <thrust_ext/detail/cuda/sort/move_rows.cuh>
+#include <thrust_ext/detail/cuda/sort/radix_order.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! Below this, finding the keys' ranges costs more than the passes that it can save.
+inline constexpr std::int64_t fewest_rows_to_survey = 1 << 19;
+//! From here on a sample is surveyed first: if it needs every pass, so do all the keys.
+inline constexpr std::int64_t fewest_rows_to_sample = 1 << 23;
+inline constexpr std::int64_t range_sample_size = 2048;
+
+template <class Keys, class KeyColumns, class ValueColumns, class Index>
+void enqueue_apply(const workspace& space, const sort_job<Keys, KeyColumns, ValueColumns>& job, const Index* order) {
+  enqueue_move_rows(space, job.columns(), job.size, [&](const workspace&) { return order; });
+}
+
+template <class Keys, class Indices, class Index>
+void enqueue_apply(const workspace& space, const argsort_job<Keys, Indices>& job, const Index* order) {
+  space.for_each(job.size, write_index<Index, Indices>{order, job.indices});
+}
+
+template <class Job>
+inline constexpr bool may_sort_directly_v = false;
+template <class Key, class ValueColumns>
+inline constexpr bool may_sort_directly_v<sort_job<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> = is_direct_key_v<Key>;
+
+//! `ranges` holds all keys, if they have codes.
+template <bool MayWait, class Job, class Compare, class Ranges>
+void enqueue_sort(workspace space, const Job& job, const Compare& compare, [[maybe_unused]] const Ranges& ranges) {
+  using keys = decltype(Job::keys);
+  using key = value_t<keys>;
+  const std::int64_t n = job.size;
+  if constexpr (!is_radix_sortable_v<Compare, key>) {
+    with_index_type(n, [&](auto index) {
+      const auto* const order = merge_order<decltype(index)>(space, job.keys, n, compare);
+      enqueue_apply(space, job, order);
+    });
+  } else {
+    const packed_keys<keys, Compare> packed{job.keys, key_packing<key, Compare>(ranges)};
+    if constexpr (may_sort_directly_v<Job>) {
+      // Wide keys gain more from sorting only their leading bits.
+      const int bits = direct_bits(ranges);
+      const bool refines = MayWait && n >= fewest_rows_to_refine && bits > 48;
+      if (bits > 0 && n <= UINT32_MAX && !refines) {
+        enqueue_direct_sort<Compare::descends(0)>(space, job.keys, job.value_columns, n, bits);
+        return;
+      }
+    }
+    if constexpr (key_traits<key>::is_tuple) {
+      // Each radix pass is a launch, which is most of the cost of a small sort.
+      if (n < fewest_rows_to_survey && packed.packing.bits() > 32) {
+        const auto* const order = merge_order<std::uint32_t>(space, job.keys, n, compare);
+        enqueue_apply(space, job, order);
+        return;
+      }
+    }
+    with_index_type(n, [&](auto index) {
+      const auto* const order = radix_order<decltype(index), MayWait>(space, packed, n);
+      enqueue_apply(space, job, order);
+    });
+  }
+}
+
+template <class Order, class Executor, class Keys>
+code_ranges<value_t<Keys>> survey_keys(Executor& executor, Keys keys, std::int64_t n) {
+  using key = value_t<Keys>;
+  if (n < fewest_rows_to_survey) {
+    return full_ranges<key>();
+  }
+  // A lone float column is always surveyed, to learn whether it has NaNs.
+  if (n >= fewest_rows_to_sample && !std::is_floating_point_v<key>) {
+    const key_packing<key, Order> sampled(find_ranges<Order>(executor, keys, n, {n / range_sample_size}));
+    // Keys of several words must also fill the leading one, or sorting by that would leave ties.
+    const int spare = key_traits<key>::bits - sampled.bits();
+    if (spare < (key_traits<key>::bits <= 32 ? ((key_traits<key>::bits - 1) % radix_pass_bits) + 1 : 2)) {
+      return full_ranges<key>();
+    }
+  }
+  return find_ranges<Order>(executor, keys, n);
+}
+
+template <class Policy, class Job, class Compare>
+void sort_rows(executor<Policy>& executor, const Job& job, const Compare& compare) {
+  const auto sort = [&](const auto& ranges) {
+    run_with_scratch(executor, [&](const workspace& space) { enqueue_sort<true>(space, job, compare, ranges); });
+  };
+  if constexpr (is_radix_sortable_v<Compare, value_t<decltype(Job::keys)>>) {
+    sort(survey_keys<Compare>(executor, job.keys, job.size));
+  } else {
+    sort(nullptr);
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,53 @@
+// Several consecutive elements moved by one wide load or store.
+#pragma once
+
+#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/integer.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+inline constexpr std::size_t widest_access = 16;
+
+template <class T>
+inline constexpr bool is_vectorizable_v =
+    std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> &&
+    widest_access % sizeof(T) == 0 && alignof(T) == sizeof(T);
+
+template <class Iterator>
+inline constexpr bool is_vectorizable_pointer_v = false;
+
+template <class T>
+inline constexpr bool is_vectorizable_pointer_v<T*> = is_vectorizable_v<std::remove_const_t<T>>;
+
+//! `N` is a power of two.
+template <class T, int N>
+struct alignas(lesser(sizeof(T) * N, widest_access)) vector {
+  T at[N];
+};
+
+template <class T>
+__host__ __device__ bool is_aligned(const T* address, std::size_t alignment) {
+  return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
+}
+
+//! Elements [first, first + N) of `items`, with zeros for those at or past `count`. `first` is a
+//! multiple of `N`.
+template <int N, class Iterator, class Index>
+__device__ vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index first, Index count) {
+  using result = vector<value_t<Iterator>, N>;
+  if constexpr (is_vectorizable_pointer_v<Iterator>) {
+    if (is_aligned(items, alignof(result)) && first + N <= count) {
+      return *reinterpret_cast<const result*>(items + first);
+    }
+  }
+  result loaded;
+#pragma unroll
+  for (int k = 0; k < N; ++k) {
+    loaded.at[k] = first + k < count ? detail::read(items, first + k) : value_t<Iterator>{};
+  }
+  return loaded;
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,186 @@
+// The wrap-around scan on the CPU systems.
+//
+// Each thread surveys a chunk. One thread then carries the true state from chunk to chunk: through
+// a chunk's entry table if it has one, and otherwise block by block, skipping blocks that end no
+// segment and stopping once it meets the survey's guess. Blocks that it has to run, it also writes,
+// so at worst it does the loop's own work once. The threads then write the rest.
+#pragma once
+
+#include <thrust_ext/detail/executor.h>
+#include <thrust_ext/detail/worker_count.h>
+#include <thrust_ext/detail/wrap/host_survey.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Surveying and writing cost about four times the loop, so fewer threads would not gain.
+inline constexpr int fewest_wrap_workers = 8;
+//! Keeps a chunk's table within a few bytes an item.
+inline constexpr int shortest_host_chunk = 16 * host_window;
+
+template <class Job>
+class host_wrap_scan {
+ public:
+  using item_type = typename Job::item_type;
+  using state = typename Job::state;
+  using outcome = typename Job::outcome;
+  static constexpr bool integers = std::is_integral_v<item_type>;
+
+  struct chunk_facts {
+    outcome result;  // the state at entry, until the chunk is written
+    std::int64_t end_block;  // where writing stops
+    bool has_table;
+    std::conditional_t<integers, entry_table<item_type>, char> table;
+  };
+
+  host_wrap_scan(const Job& job, int chunk_size, chunk_facts* chunks, block_facts<item_type>* blocks)
+      : job_(job), chunk_size_(chunk_size), chunks_(chunks), blocks_(blocks) {}
+
+  void survey(std::int64_t chunk, const state& start) const {
+    const ieee_scope scope;
+    const auto input = input_of(job_);
+    chunk_facts& facts = *::new (chunks_ + chunk) chunk_facts;
+    facts.has_table = integers && chunk > 0;
+    for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
+      ::new (blocks_ + block) block_facts<item_type>{};
+      if constexpr (integers) {
+        facts.has_table &= sum_block(input.from(block * host_block), blocks_[block]);
+      }
+    }
+    if constexpr (integers) {
+      const std::int64_t window = (chunk * chunk_size_) - host_window;
+      block_facts<item_type> unused{};
+      for (int i = 0; facts.has_table && i < host_window; i += host_block) {
+        facts.has_table = sum_block(input.from(window + i), unused);
+      }
+      if (facts.has_table) {
+        facts.table.build(input.from(window), host_window + chunk_size_);
+        return;
+      }
+    }
+    state guess = chunk == 0 ? start : ready(state{});
+    for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
+      guess = input.from(block * host_block).run(guess, host_block).state;
+      blocks_[block].after = guess;
+      blocks_[block].has_guess = true;
+    }
+  }
+
+  //! Records `open` as the chunk's entry and returns the state after it.
+  outcome cross(std::int64_t chunk, state open) const {
+    chunks_[chunk].result = {open};
+    chunks_[chunk].end_block = first_block(chunk + 1);
+    if constexpr (integers) {
+      if (chunks_[chunk].has_table && open.count <= host_window) {
+        return {chunks_[chunk].table.exit_for(open.count)};
+      }
+    }
+    const std::int64_t first = first_block(chunk);
+    const std::int64_t last = first_block(chunk + 1);
+    for (std::int64_t block = first; block < last; ++block) {
+      block_facts<item_type>& facts = blocks_[block];
+      if (ends_no_segment(facts, open)) {
+        open = {open.sum + facts.total, open.count + host_block};
+        continue;
+      }
+      const outcome result = run_block(block, open);
+      const bool met_guess = facts.has_guess && facts.after.count == result.state.count;
+      open = result.state;
+      facts.after = open;
+      facts.written = true;
+      if (result.failed()) {
+        // A scan in place has overwritten part of the block, so it must not run again.
+        chunks_[chunk].end_block = block;
+        return result;
+      }
+      if (met_guess) {
+        return {blocks_[last - 1].after};
+      }
+    }
+    return {open};
+  }
+
+  void write(std::int64_t chunk) const {
+    const ieee_scope scope;
+    outcome result = chunks_[chunk].result;
+    for (std::int64_t block = first_block(chunk); block < chunks_[chunk].end_block && !result.failed(); ++block) {
+      result = blocks_[block].written ? outcome{blocks_[block].after} : run_block(block, result.state);
+    }
+    chunks_[chunk].result = result;
+  }
+
+ private:
+  std::int64_t first_block(std::int64_t chunk) const { return chunk * (chunk_size_ / host_block); }
+
+  bool ends_no_segment(const block_facts<item_type>& facts, const state& open) const {
+    if constexpr (integers) {
+      return facts.can_skip && open.sum + facts.peak <= job_.step.strict_limit() &&
+             open.count <= job_.step.max_items - host_block;
+    } else {
+      return false;
+    }
+  }
+
+  outcome run_block(std::int64_t block, const state& open) const {
+    outcome result = job_.from(block * host_block).run(open, host_block);
+    result.unfit_position += result.failed() ? block * host_block : 0;
+    return result;
+  }
+
+  Job job_;
+  int chunk_size_;
+  chunk_facts* chunks_;
+  block_facts<item_type>* blocks_;
+};
+
+//! Scans `chunk_count` whole chunks.
+template <class Executor, class Job>
+typename Job::outcome scan_chunks(Executor& executor, const Job& job, std::int64_t chunk_count,
+                                  int chunk_size, const typename Job::state& start) {
+  using scan_type = host_wrap_scan<Job>;
+  const auto chunks = make_scratch<typename scan_type::chunk_facts>(executor, chunk_count);
+  const auto blocks = make_scratch<block_facts<typename Job::item_type>>(
+      executor, chunk_count * (chunk_size / host_block));
+  const scan_type scan(job, chunk_size, chunks.data(), blocks.data());
+
+  executor.for_each(chunk_count, [&](std::int64_t chunk) { scan.survey(chunk, start); });
+  typename Job::outcome result{start};
+  std::int64_t crossed = 0;
+  for (; crossed < chunk_count && !result.failed(); ++crossed) {
+    result = scan.cross(crossed, result.state);
+  }
+  // After a failure the blocks before it are still written: one of them may fail first.
+  executor.for_each(crossed, [&](std::int64_t chunk) { scan.write(chunk); });
+  for (std::int64_t chunk = 0; chunk < crossed; ++chunk) {
+    if (chunks.data()[chunk].result.unfit_position < result.unfit_position) {
+      result = chunks.data()[chunk].result;
+    }
+  }
+  return result;
+}
+
+template <class Policy, class Job>
+typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job, std::int64_t n,
+                                 const typename Job::state& start,
+                                 int workers = worker_count<policy_system_t<Policy>>()) {
+  const ieee_scope scope;
+  typename Job::outcome result{start};
+  std::int64_t done = 0;
+  const std::int64_t share = n / workers / host_block * host_block;
+  if (workers >= fewest_wrap_workers && share >= shortest_host_chunk) {
+    const std::int64_t rounds = divide_up(share, longest_run - host_window);
+    const auto chunk_size = static_cast<int>(share / rounds / host_block * host_block);
+    result = scan_chunks(executor, job, rounds * workers, chunk_size, start);
+    done = rounds * workers * chunk_size;
+  }
+  while (done < n && !result.failed()) {
+    const auto length = static_cast<int>(lesser<std::int64_t>(n - done, longest_run));
+    result = job.from(done).run(result.state, length);
+    result.unfit_position += result.failed() ? done : 0;
+    done += length;
+  }
+  return result;
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

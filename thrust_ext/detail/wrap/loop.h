@@ -1,0 +1,160 @@
+// The defining loop over part of the input, and the two things that it can write.
+#pragma once
+
+#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/wrap/step.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Converts `sum` and returns whether `result` then has exactly its value.
+template <class Result, class Sum>
+THRUST_EXT_HOST_DEVICE bool convert_sum(Sum sum, Result& result) {
+  if constexpr (std::is_same_v<Result, Sum>) {
+    result = sum;
+    return true;
+  } else if constexpr (!std::is_floating_point_v<Sum>) {
+    result = static_cast<Result>(sum);
+    return static_cast<Sum>(result) == sum && (std::is_signed_v<Result> || sum >= 0);
+  } else if constexpr (std::is_same_v<Result, float>) {
+    result = exact_float(sum);
+    return is_nan(sum) || exact_double(result) == sum;
+  } else if constexpr (std::is_floating_point_v<Result>) {
+    result = exact_double(sum);
+    return true;
+  } else {
+    const double wide = exact_double(sum);
+    const int128 whole = !is_nan(sum) && wide > -0x1p65 && wide < 0x1p65 ? static_cast<int128>(wide) : 0;
+    return convert_sum(whole, result) && !is_nan(sum) && static_cast<double>(whole) == wide;
+  }
+}
+
+//! Receives the running sums.
+template <class Output, class Item>
+struct sum_sink {
+  static constexpr bool takes_sums = true;
+  //! An output that is not of numbers, such as a discard iterator, is given the widest of the kind.
+  using widest = std::conditional_t<std::is_floating_point_v<Item>, Item,
+                                    std::conditional_t<std::is_same_v<Item, std::uint64_t>, Item, std::int64_t>>;
+  using value_type = std::conditional_t<std::is_arithmetic_v<value_t<Output>>, value_t<Output>, widest>;
+
+  Output out;
+
+  THRUST_EXT_HOST_DEVICE sum_sink from(std::int64_t position) const { return {out + position}; }
+
+  template <class Sum>
+  THRUST_EXT_HOST_DEVICE bool put(int position, Sum sum, bool /*starts*/) const {
+    value_type result{};
+    if (!convert_sum(sum, result)) {
+      return false;
+    }
+    detail::write(out, position, result);
+    return true;
+  }
+};
+
+//! Receives a bit for each item that starts a segment. Runs start on word boundaries, and store
+//! every word that they reach.
+struct head_sink {
+  static constexpr bool takes_sums = false;
+  using value_type = char;
+
+  std::uint32_t* words;
+
+  THRUST_EXT_HOST_DEVICE head_sink from(std::int64_t position) const { return {words + (position / 32)}; }
+
+  template <class Sum>
+  THRUST_EXT_HOST_DEVICE bool put(int position, Sum /*sum*/, bool starts) const {
+    std::uint32_t& word = words[position / 32];
+    word = (position % 32 == 0 ? 0 : word) | (std::uint32_t{starts} << (position % 32));
+    return true;
+  }
+};
+
+//! A bit for each item whose key differs from the one before, or null without keys.
+struct key_breaks {
+  const std::uint32_t* words = nullptr;
+
+  THRUST_EXT_HOST_DEVICE bool exist() const { return words != nullptr; }
+  THRUST_EXT_HOST_DEVICE key_breaks from(std::int64_t position) const {
+    return {exist() ? words + (position / 32) : nullptr};
+  }
+  //! The bits of the 32 items around `position`.
+  THRUST_EXT_HOST_DEVICE std::uint32_t word(int position) const { return exist() ? words[position >> 5] : 0; }
+  THRUST_EXT_HOST_DEVICE bool at(int position) const { return ((word(position) >> (position & 31)) & 1) != 0; }
+};
+
+//! How a scan ended: the state after it, or the first sum that the output could not hold.
+template <class Item>
+struct wrap_outcome {
+  static constexpr std::int64_t none = INT64_MAX;
+
+  wrap_state<Item> state;
+  std::int64_t unfit_position = none;
+
+  THRUST_EXT_HOST_DEVICE bool failed() const { return unfit_position != none; }
+};
+
+//! The input and output of a scan, or of the part of one from a multiple of 32 items on.
+template <class Step, class Items, class Sink>
+struct wrap_job {
+  using step_type = Step;
+  using item_type = typename Step::item_type;
+  using sink_type = Sink;
+  using state = wrap_state<item_type>;
+  using outcome = wrap_outcome<item_type>;
+
+  Step step;
+  Items items;
+  key_breaks breaks;
+  Sink sink;
+
+  THRUST_EXT_HOST_DEVICE wrap_job from(std::int64_t position) const {
+    return {step, items + position, breaks.from(position), sink.from(position)};
+  }
+
+  //! Runs the loop over the first `length` items, at most `longest_run`.
+  THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length) const {
+    if (!Step::is_ordinary(start)) {
+      return run_in<state_sum_t<item_type>, true>(start, length);
+    }
+    return breaks.exist() || step.is_capped(start) ? run_in<run_sum_t<item_type>, true>(start, length)
+                                                   : run_in<run_sum_t<item_type>, false>(start, length);
+  }
+
+  template <class Sum, bool Forcible>
+  THRUST_EXT_HOST_DEVICE outcome run_in(const state& start, int length) const {
+    const wrap_job own = *this;  // a copy that the sink's stores cannot alias
+    const auto local = step.template local<Sum>();
+    auto open = step.template enter<Sum>(start);
+    for (int i = 0; i < length; ++i) {
+      const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
+      const bool starts = local.advance(open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
+      if (!own.sink.put(i, open.sum, starts)) {
+        return {{open.sum, 0}, i};
+      }
+    }
+    return {Step::leave(start, open, length)};
+  }
+};
+
+//! For runs that only want the state.
+struct no_sink {
+  THRUST_EXT_HOST_DEVICE no_sink from(std::int64_t /*position*/) const { return {}; }
+  template <class Sum>
+  THRUST_EXT_HOST_DEVICE bool put(int /*position*/, Sum /*sum*/, bool /*starts*/) const {
+    return true;
+  }
+};
+
+//! The input of a scan alone. Boundary discovery takes this, so it is compiled once for all outputs.
+template <class Step, class Items>
+using wrap_input = wrap_job<Step, Items, no_sink>;
+
+template <class Step, class Items, class Sink>
+THRUST_EXT_HOST_DEVICE wrap_input<Step, Items> input_of(const wrap_job<Step, Items, Sink>& job) {
+  return {job.step, job.items, job.breaks, {}};
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,184 @@
+// One step of the defining loop. Every output of every path comes from `local_step::advance`; the
+// parallel paths only work out the states from which to run it.
+#pragma once
+
+#include <thrust_ext/detail/exact_float.h>
+#include <thrust_ext/detail/traits.h>
+#include <thrust_ext/wrap_rule.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! The most items handled in one run. Positions in a run fit an `int`, and its 32-bit items sum to
+//! less than 2^60.
+inline constexpr int longest_run = 1 << 28;
+
+template <class Item>
+using state_sum_t = typename wrap_state<Item>::sum_type;
+
+//! The cheapest type that sums a run exactly, given a carried sum that `wrap_step::is_ordinary`.
+template <class Item>
+using run_sum_t =
+    std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t, state_sum_t<Item>>;
+
+//! Above every sum of a run in `Sum`, with room to add another such sum.
+template <class Sum>
+THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
+  return Sum{1} << ((8 * sizeof(Sum)) - 2);
+}
+
+//! The open segment within a run: its sum, and where it began, from the start of the run.
+template <class Sum>
+struct cursor {
+  Sum sum;
+  int head;
+};
+
+template <class Sum, wrap_mode Mode>
+struct local_step {
+  Sum limit;
+  int max_items;
+
+  THRUST_EXT_HOST_DEVICE bool is_full(const cursor<Sum>& open, int position) const {
+    return position - open.head >= max_items;
+  }
+
+  //! Takes in the item at `position` and returns whether it starts a segment.
+  THRUST_EXT_HOST_DEVICE bool advance(cursor<Sum>& open, Sum item, int position, bool forced) const {
+    constexpr bool after = Mode == wrap_mode::after;
+    const Sum total = exact_add(open.sum, item);
+    const bool starts = exact_greater<after>(after ? open.sum : total, limit) || forced;
+    open.sum = starts ? item : total;
+    open.head = starts ? position : open.head;
+    return starts;
+  }
+};
+
+//! A rule, with its threshold restated in the type of the sums.
+template <class Item, wrap_mode Mode>
+struct wrap_step {
+  using item_type = Item;
+  using state = wrap_state<Item>;
+  static constexpr wrap_mode mode = Mode;
+  //! For integers, a segment that begins at i ends before the first j > i at which the sum of
+  //! items [i, j + `reach`) passes `strict_limit()`.
+  static constexpr int reach = Mode == wrap_mode::before ? 1 : 0;
+
+  state_sum_t<Item> limit;
+  std::int64_t max_items;
+
+  THRUST_EXT_HOST_DEVICE int128 strict_limit() const { return limit - 1 + reach; }
+
+  THRUST_EXT_HOST_DEVICE int local_max_items() const {
+    return static_cast<int>(lesser<std::int64_t>(max_items, std::int64_t{longest_run} * 4));
+  }
+
+  //! Whether the rule's item limit can end a segment in a run that starts from `from`.
+  THRUST_EXT_HOST_DEVICE bool is_capped(const state& from) const {
+    return max_items - from.count <= longest_run;
+  }
+
+  THRUST_EXT_HOST_DEVICE static bool is_ordinary(const state& from) {
+    if constexpr (std::is_same_v<run_sum_t<Item>, state_sum_t<Item>>) {
+      return true;
+    } else {
+      return clamp_to(from.sum, sum_bound<std::int64_t>() / 2) == from.sum;
+    }
+  }
+
+  template <class Sum = run_sum_t<Item>>
+  THRUST_EXT_HOST_DEVICE local_step<Sum, Mode> local() const {
+    if constexpr (std::is_floating_point_v<Item>) {
+      return {limit, local_max_items()};
+    } else {
+      return {clamp_to(limit, sum_bound<Sum>()), local_max_items()};
+    }
+  }
+
+  //! How many more items the open segment may take, or at least a whole run.
+  THRUST_EXT_HOST_DEVICE int room(const state& from) const {
+    return static_cast<int>(larger<std::int64_t>(
+        lesser<std::int64_t>(max_items - from.count, std::int64_t{longest_run} * 2), 0));
+  }
+
+  //! The head is placed so that the item limit falls where it should. It is negative if the open
+  //! segment has items.
+  template <class Sum = run_sum_t<Item>>
+  THRUST_EXT_HOST_DEVICE cursor<Sum> enter(const state& from) const {
+    return {static_cast<Sum>(from.sum), room(from) - local_max_items()};
+  }
+
+  template <class Sum>
+  THRUST_EXT_HOST_DEVICE static state leave(const state& from, const cursor<Sum>& open, int length) {
+    return {open.sum, open.head >= 0 ? length - open.head : from.count + length};
+  }
+};
+
+//! An empty segment to which the first item can be added like any other: for floats that takes -0,
+//! the only value that leaves every item's bits alone.
+template <class Item>
+wrap_state<Item> ready(wrap_state<Item> state) {
+  if (state.count == 0) {
+    if constexpr (std::is_floating_point_v<Item>) {
+      // Volatile, because -ffast-math treats a -0 that it can see as +0.
+      const volatile auto sign = unsigned_t<sizeof(Item)>{1} << ((8 * sizeof(Item)) - 1);
+      state.sum = bits_as<Item>(unsigned_t<sizeof(Item)>{sign});
+    } else {
+      state.sum = 0;
+    }
+  }
+  return state;
+}
+
+//! The value of the sums' type that every sum compares with as it does with `threshold`.
+template <class Item, wrap_mode Mode, class Threshold>
+state_sum_t<Item> restate(Threshold threshold) {
+  constexpr bool round_up = Mode == wrap_mode::after;
+  if constexpr (std::is_integral_v<Threshold>) {
+    return static_cast<state_sum_t<Item>>(threshold);
+  } else {
+    const ieee_scope scope;
+    // Volatile keeps the arithmetic inside the scope.
+    const volatile Threshold given = threshold;
+    const long double exact = given;
+    volatile state_sum_t<Item> limit = 0;
+    if constexpr (std::is_floating_point_v<Item>) {
+      limit = static_cast<Item>(exact);
+      const volatile long double rounded = limit;
+      if (round_up ? rounded < exact : rounded > exact) {
+        constexpr Item far = std::numeric_limits<Item>::infinity();
+        limit = std::nextafter(Item{limit}, round_up ? far : -far);
+      }
+    } else {
+      constexpr long double beyond_any_sum = 0x1p125L;
+      limit = static_cast<int128>(
+          std::clamp(round_up ? std::ceil(exact) : std::floor(exact), -beyond_any_sum, beyond_any_sum));
+    }
+    return limit;
+  }
+}
+
+template <class Item, class Threshold, wrap_mode Mode>
+wrap_step<Item, Mode> make_step(const wrap_rule<Threshold, Mode>& rule) {
+  return {restate<Item, Mode>(rule.threshold()), rule.item_limit()};
+}
+
+template <class Item, class Threshold>
+wrap_step<Item, wrap_mode::before> make_step(const Threshold& threshold) {
+  return make_step<Item>(wrap_before(threshold));
+}
+
+template <class Iterator>
+constexpr bool require_summable() {
+  using item = value_t<Iterator>;
+  constexpr bool summable = is_integer_v<item> || std::is_same_v<item, float> || std::is_same_v<item, double>;
+  static_assert(summable, "thrust_ext: a wrap-around scan takes integers, float or double");
+  return summable;
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

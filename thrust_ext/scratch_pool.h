@@ -1,0 +1,18 @@
+#pragma once
+
+#include <thrust_ext/detail/config.h>
+#ifdef __CUDACC__
+#include <thrust_ext/detail/cuda/pool.cuh>
+#endif
+
+THRUST_EXT_NAMESPACE_BEGIN
+
+//! Returns to the driver the scratch memory that calls without an allocator keep for reuse on the
+//! current device: at most an eighth of its memory. Does nothing without a CUDA compiler.
+inline void release_scratch() {
+#ifdef __CUDACC__
+  detail::gpu::check(cudaMemPoolTrimTo(detail::gpu::scratch_pool(), 0));
+#endif
+}
+
+THRUST_EXT_NAMESPACE_END
