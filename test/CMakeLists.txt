@@ -3,7 +3,11 @@ thrust_ext_require(Catch2 3.3 catch2 3.6.0 https://github.com/catchorg/Catch2.gi
 set(topics segments segment_iterators expand reduce_segments
            matrix_iterators broadcast_transform
            wrap_integers wrap_types wrap_floats
-           zip sort_keys sort_tuples sort_rows)
+           zip sort_keys sort_tuples sort_rows
+           faults real_data)
+if(THRUST_EXT_SYSTEM STREQUAL CUDA)
+  list(APPEND topics nosync streams scale)
+endif()
 set(THRUST_EXT_TEST_TOPICS "" CACHE STRING "Build only these test files, and no other kind of test")
 if(THRUST_EXT_TEST_TOPICS)
   set(topics ${THRUST_EXT_TEST_TOPICS})

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
 
 namespace test {
@@ -67,6 +68,25 @@ TEST_CASE("each segment is reduced in order, with the initial value once") {
 
 TEST_CASE("values too large for on-chip memory are reduced too") {
   check_composition<60>(join<int>({random_values(900, 0, 5, 2), {20000, 0, 1}}));
+}
+
+TEST_CASE("rows and columns are reduced in either layout") {
+  for (const auto shape : {ext::row_major(300, 70), ext::column_major(300, 70), ext::row_major(3, 0)}) {
+    const ints values = random_values(shape.size(), -99, 99, 3);
+    ints by_row(shape.rows(), 5);
+    ints by_column(shape.columns());
+    for (i64 p = 0; p < shape.size(); ++p) {
+      by_row[shape.is_row_major() ? p / 70 : p % 300] += values[p];
+      by_column[shape.is_row_major() ? p % 70 : p / 300] += values[p];
+    }
+    const auto matrix = to_device(values);
+    device<int> out(shape.rows());
+    ext::reduce_rows(matrix.begin(), shape, out.begin(), 5);
+    CHECK(to_host(out) == by_row);
+    out.resize(shape.columns());
+    ext::reduce_columns(matrix.begin(), shape, out.begin());
+    CHECK(to_host(out) == by_column);
+  }
 }
 
 TEST_CASE("host values may own memory") {

@@ -53,9 +53,10 @@ struct member_access {
   using value_type = std::remove_const_t<Field>;
   using reference = typename field::type;
   using system = system_t<Iterator>;
+  using member_pointer = Field Struct::*;
 
   Iterator structs;
-  Field Struct::*member;
+  member_pointer member;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const { return field::get(*(structs + i), member); }

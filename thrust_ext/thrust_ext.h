@@ -11,6 +11,7 @@
 #include <thrust_ext/permute.h>
 #include <thrust_ext/pitched_iterator.h>
 #include <thrust_ext/range.h>
+#include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
 #include <thrust_ext/repeat_iterator.h>
 #include <thrust_ext/scratch_pool.h>

@@ -63,7 +63,8 @@ class host_executor {
 
   template <class Function>
   void for_each(std::int64_t count, const Function& function) const {
-    thrust::for_each_n(policy(), thrust::counting_iterator<std::int64_t>(0), count, function);
+    thrust::for_each_n(policy(), thrust::counting_iterator<std::int64_t>(0), count,
+                       [&function](std::int64_t i) { function(i); });
   }
 
   template <class T>

@@ -18,6 +18,19 @@ namespace detail {
 //! A reduction of no items or some: an operation need not have an identity.
 template <class T>
 struct partial {
+  // Spelled out, so that nvcc accepts a `T` whose own members are for the host only.
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE partial(const T& sum, bool has_items, bool follows_end)
+      : value(sum), has_value(has_items), restarts(follows_end) {}
+  THRUST_EXT_EITHER_SIDE
+  partial() = default;
+  THRUST_EXT_EITHER_SIDE
+  partial(const partial&) = default;
+  THRUST_EXT_EITHER_SIDE
+  partial& operator=(const partial&) = default;
+  THRUST_EXT_EITHER_SIDE
+  ~partial() = default;
+
   T value;
   bool has_value;
   bool restarts;  // a segment ended just before these items
@@ -36,7 +49,7 @@ struct join_partials {
   }
 };
 
-template <class Items, class Output, class T, class Operation>
+template <class Items, class Offsets, class Output, class T, class Operation>
 struct reduce_job {
   using value_type = T;
 
@@ -44,7 +57,7 @@ struct reduce_job {
   Output out;
   T init;
   join_partials<T, Operation> join;
-  const std::int64_t* offsets;
+  Offsets offsets;
   std::int64_t segment_count;
   std::int64_t path_length;  // items plus segments
   std::int64_t tile_size = 0;

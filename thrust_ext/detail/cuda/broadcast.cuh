@@ -17,13 +17,16 @@ namespace detail::gpu {
 
 inline constexpr int broadcast_threads = 256;
 
+//! What indexes the operand. A short line has fewer elements than a vector.
+enum class operand_index : std::uint8_t { place, line, short_line };
+
 template <class Input, class Operand, class Output, class Operation>
 struct broadcast_job {
   static constexpr int width = widest_access / larger(sizeof(Input), sizeof(Output));
   //! Narrow elements take more vectors, to spread the cost of loading their operands one by one.
   static constexpr int vectors_per_thread = width > 8 ? 4 : 2;
-  using input_vector = vector<Input, width>;
-  using operand_vector = vector<value_t<Operand>, width>;
+  using operand_type = value_t<Operand>;
+  using input_vector = packed_vector<Input, width>;
 
   const Input* matrix;
   Operand operand;
@@ -35,23 +38,22 @@ struct broadcast_job {
   std::int64_t vectors;  // whole vectors after those
   divisor stride;        // between a thread's vectors, in vectors
 
-  __device__ input_vector load(std::int64_t v) const {
-    return load_vector<width>(matrix + lead, v * width, INT64_MAX);
-  }
-
-  __device__ void store(std::int64_t v, const input_vector& items, const operand_vector& operands) {
+  //! `operand_of(k)` is the operand of the vector's element k.
+  template <class OperandOf>
+  __device__ void store(std::int64_t v, const input_vector& packed, const OperandOf& operand_of) {
+    const auto items = packed.unpack();
     vector<Output, width> result;
 #pragma unroll
     for (int k = 0; k < width; ++k) {
-      result.at[k] = operation(items.at[k], operands.at[k]);
+      result.at[k] = operation(items.at[k], operand_of(k));
     }
     reinterpret_cast<vector<Output, width>*>(out + lead)[v] = result;
   }
 
-  __device__ operand_vector operands_by_place(std::int64_t v) const {
+  __device__ vector<operand_type, width> operands_by_place(std::int64_t v) const {
     const std::int64_t length = index.line_length().value();
     std::int64_t place = index.line_length().remainder(lead + (v * width));
-    operand_vector result;
+    vector<operand_type, width> result;
     if (place + width <= length) {
 #pragma unroll
       for (int k = 0; k < width; ++k) {
@@ -67,62 +69,74 @@ struct broadcast_job {
     return result;
   }
 
-  __device__ operand_vector operands_by_line(std::int64_t v) const {
-    const std::int64_t length = index.line_length().value();
+  //! A vector's first line, and how many of its elements lie in that.
+  struct line_span {
+    std::int64_t line;
+    int own;
+  };
+
+  __device__ line_span span_of(std::int64_t v) const {
     const std::int64_t first = lead + (v * width);
     const std::int64_t line = index.line_length().quotient(first);
-    const Operand from = operand + line;
-    // How many of the vector's elements lie in its first line.
-    const auto own = static_cast<int>(lesser<std::int64_t>(((line + 1) * length) - first, width));
-    operand_vector result;
-    if (length >= width) {
-      const auto a = detail::read(from, 0);
-      const auto b = detail::read(from, own < width ? 1 : 0);
-#pragma unroll
-      for (int k = 0; k < width; ++k) {
-        result.at[k] = k < own ? a : b;
-      }
-      return result;
-    }
-    // Lines shorter than a vector: a 16-bit reciprocal divides such small numbers exactly.
+    return {line, static_cast<int>(lesser<std::int64_t>(((line + 1) * index.line_length().value()) - first, width))};
+  }
+
+  struct two_lines {
+    operand_type first;
+    operand_type second;
+    int own;
+    __device__ operand_type operator()(int k) const { return k < own ? first : second; }
+  };
+
+  __device__ two_lines operands_by_line(std::int64_t v) const {
+    const line_span span = span_of(v);
+    return {detail::read(operand, span.line), detail::read(operand + span.line, span.own < width ? 1 : 0), span.own};
+  }
+
+  __device__ auto operands_by_short_line(std::int64_t v) const {
+    const line_span span = span_of(v);
+    // A 16-bit reciprocal divides such small numbers exactly.
     const auto reciprocal = static_cast<unsigned>(index.line_length().quotient(1 << 16)) + 1;
-    const unsigned scaled = (static_cast<unsigned>(length) - own) * reciprocal;
-#pragma unroll
-    for (int k = 0; k < width; ++k) {
-      result.at[k] = detail::read(from, (scaled + (k * reciprocal)) >> 16);
-    }
-    return result;
+    const auto scaled = static_cast<unsigned>(index.line_length().value() - span.own) * reciprocal;
+    return [from = operand + span.line, scaled, reciprocal](int k) { return detail::read(from, (scaled + (k * reciprocal)) >> 16); };
   }
 };
 
-template <bool ByLine, class Job>
-__global__ void __launch_bounds__(broadcast_threads) broadcast_kernel(Job job) {
+template <operand_index Index, class Job>
+__global__ void __launch_bounds__(broadcast_threads, 4) broadcast_kernel(Job job) {
   constexpr int each = Job::vectors_per_thread;
   const std::int64_t thread = thread_index();
-  const std::int64_t stride = job.stride.value();
-  const std::int64_t first = thread + (job.stride.quotient(thread) * stride * (each - 1));
+  const std::int64_t stride = Index == operand_index::place ? job.stride.value() : broadcast_threads;
+  const std::int64_t group = Index == operand_index::place ? job.stride.quotient(thread) : blockIdx.x;
+  const std::int64_t first = thread + (group * stride * (each - 1));
 
   if (first < job.vectors) {
+    // A vector past the end repeats the first, so that no branch comes between the loads.
+    const auto own = [&](int k) { return first + (k * stride) < job.vectors ? first + (k * stride) : first; };
     typename Job::input_vector items[each];
-    typename Job::operand_vector operands[ByLine ? each : 1];
+    [[maybe_unused]] typename Job::two_lines lines[each];
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      if (first + (k * stride) < job.vectors) {
-        items[k] = job.load(first + (k * stride));
+      items[k] = Job::input_vector::load(job.matrix + job.lead, own(k));
+      if constexpr (Index == operand_index::line) {
+        lines[k] = job.operands_by_line(own(k));
       }
     }
-    if constexpr (ByLine) {
-#pragma unroll
-      for (int k = 0; k < each; ++k) {
-        operands[k] = job.operands_by_line(lesser(first + (k * stride), job.vectors - 1));
-      }
-    } else {
-      operands[0] = job.operands_by_place(first);
+    [[maybe_unused]] decltype(job.operands_by_place(0)) places;
+    if constexpr (Index == operand_index::place) {
+      places = job.operands_by_place(first);
     }
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      if (first + (k * stride) < job.vectors) {
-        job.store(first + (k * stride), items[k], operands[ByLine ? k : 0]);
+      if (k > 0 && own(k) == first) {
+        break;
+      }
+      if constexpr (Index == operand_index::place) {
+        job.store(own(k), items[k], [&](int element) { return places.at[element]; });
+      } else if constexpr (Index == operand_index::line) {
+        job.store(own(k), items[k], lines[k]);
+      } else {
+        job.store(own(k), items[k], job.operands_by_short_line(own(k)));
       }
     }
   }
@@ -149,7 +163,10 @@ void enqueue_broadcast(cudaStream_t stream, const Input* matrix, std::int64_t si
     stride = lesser(divide_up(stride, period) * period, larger<std::int64_t>(vectors, 1));
   }
   const std::int64_t threads = divide_up(vectors, stride * job::vectors_per_thread) * stride;
-  launch(index.is_line() ? broadcast_kernel<true, job> : broadcast_kernel<false, job>,
+  const auto kernel = !index.is_line()                           ? broadcast_kernel<operand_index::place, job>
+                      : index.line_length().value() < job::width ? broadcast_kernel<operand_index::short_line, job>
+                                                                 : broadcast_kernel<operand_index::line, job>;
+  launch(kernel,
          larger<std::int64_t>(divide_up(threads, broadcast_threads), 1), broadcast_threads, stream,
          job{matrix, operand, out, operation, index, size, lead, vectors, divisor(stride)});
 }

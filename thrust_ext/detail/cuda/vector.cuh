@@ -49,5 +49,40 @@ __device__ vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index
   return loaded;
 }
 
+//! A vector as whole registers. Left to itself the compiler gives each byte a register of its own as
+//! soon as it is loaded, which leaves room for few threads.
+template <class T, int N>
+struct packed_vector {
+  using word = unsigned_t<lesser<std::size_t>(sizeof(T) * N, 4)>;
+  using words = vector<word, sizeof(T) * N / sizeof(word)>;
+
+  words held;
+
+  //! Vector `v` of `items`, which need not be aligned.
+  __device__ static packed_vector load(const T* items, std::int64_t v) {
+    if (is_aligned(items, alignof(words))) {
+      return {reinterpret_cast<const words*>(items)[v]};
+    }
+    vector<T, N> loaded;
+#pragma unroll
+    for (int k = 0; k < N; ++k) {
+      loaded.at[k] = items[(v * N) + k];
+    }
+    const union {
+      vector<T, N> in;
+      words out;
+    } both{loaded};
+    return {both.out};
+  }
+
+  __device__ vector<T, N> unpack() const {
+    union {
+      words in;
+      vector<T, N> out;
+    } both{held};
+    return both.out;
+  }
+};
+
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

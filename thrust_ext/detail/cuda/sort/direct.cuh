@@ -68,7 +68,7 @@ void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std:
   if constexpr (layout::column_count == 0) {
     cub::DoubleBuffer<cub::NullType> nothing;
     sort_in_place<Descending>(space, keys, nothing, n, bits);
-  } else if constexpr (layout::packs_all() && layout::bytes <= 8) {
+  } else if constexpr (layout::plan.packs_all && layout::bytes <= 8) {
     using word = typename layout::word;
     word* const column = payload_in_place<word>(values, keys);
     word* const first = column != nullptr ? column : space.take<word>(n);

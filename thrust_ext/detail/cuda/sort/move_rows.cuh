@@ -25,11 +25,10 @@ __global__ void __launch_bounds__(record_threads)
   const std::int64_t first = std::int64_t{blockIdx.x} * record_threads;
   const auto rows = static_cast<int>(lesser<std::int64_t>(n - first, record_threads));
   if (thread_in_block() < rows) {
-    typename Layout::word record[Layout::words] = {};
-    Layout::pack(columns, thread_index(), record);
+    const auto record = Layout::pack(columns, thread_index());
 #pragma unroll
     for (int k = 0; k < Layout::words; ++k) {
-      tile[threadIdx.x][k] = record[k];
+      tile[threadIdx.x][k] = record.at[k];
     }
   }
   __syncthreads();
@@ -44,23 +43,23 @@ __global__ void __launch_bounds__(record_threads)
   __shared__ record_tile<Layout> tile;
   const std::int64_t first = std::int64_t{blockIdx.x} * record_threads;
   const auto rows = static_cast<int>(lesser<std::int64_t>(n - first, record_threads));
-  typename Layout::word record[Layout::words];
+  typename Layout::record record{};
 #pragma unroll
   for (int round = 0; round < Layout::words; ++round) {
     const int k = (round * record_threads) + thread_in_block();
     const auto source = static_cast<std::int64_t>(detail::read(order, first + lesser(k / Layout::words, rows - 1)));
-    record[round] = records[(source * Layout::words) + (k % Layout::words)];
+    record.at[round] = records[(source * Layout::words) + (k % Layout::words)];
   }
 #pragma unroll
   for (int round = 0; round < Layout::words; ++round) {
     const int k = (round * record_threads) + thread_in_block();
-    tile[k / Layout::words][k % Layout::words] = record[round];
+    tile[k / Layout::words][k % Layout::words] = record.at[round];
   }
   __syncthreads();
   if (thread_in_block() < rows) {
 #pragma unroll
     for (int k = 0; k < Layout::words; ++k) {
-      record[k] = tile[threadIdx.x][k];
+      record.at[k] = tile[threadIdx.x][k];
     }
     Layout::unpack(record, columns, thread_index());
   }
@@ -123,7 +122,7 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, 
       space.launch(restore_records<Columns, std::decay_t<decltype(order)>>, blocks, record_threads, records, order, n, columns);
       return order;
     }
-  } else if constexpr (layout::packs(Column)) {
+  } else if constexpr (layout::template place<Column> >= 0) {
     return enqueue_move_rows<Column + 1>(space, columns, n, find_order);
   } else {
     using iterator = ::cuda::std::tuple_element_t<Column, Columns>;
@@ -142,10 +141,14 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, 
       if constexpr (!std::is_trivially_destructible_v<value>) {
         space.for_each(n, destroy_element<value>{saved});
       }
-    } else if (sizeof(value) % sizeof(uint4) == 0 && is_aligned(column, sizeof(uint4))) {
-      enqueue_restore_words<uint4>(space, saved, order, n, column);
     } else {
-      enqueue_restore_words<unsigned_t<alignof(value)>>(space, saved, order, n, column);
+      using narrow = unsigned_t<alignof(value)>;
+      using wide = std::conditional_t<sizeof(value) % sizeof(uint4) == 0, uint4, narrow>;
+      if (is_aligned(column, sizeof(wide))) {
+        enqueue_restore_words<wide>(space, saved, order, n, column);
+      } else {
+        enqueue_restore_words<narrow>(space, saved, order, n, column);
+      }
     }
     return order;
   }

@@ -59,6 +59,22 @@ struct chain {
     }
     return address;
   }
+
+  //! Where all entries lie in a node's first cell, a warp can fetch the tables of 32 nodes of `Level`
+  //! at once, so that the hops through them wait for the cache and not for memory.
+  template <int Level>
+  __device__ void prefetch(int first_node) const {
+    constexpr int sector = 8;
+    constexpr int most = 64;
+    const int node = first_node + lane_index();
+    if (sources == nullptr && node < node_count(Level)) {
+      const int* const table = Level == 0 ? jumps + (node << cell_shift) : tables[Level] + (node << table_shift[Level]);
+#pragma unroll
+      for (int k = 0; k < most; k += sector) {
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(table + k)));
+      }
+    }
+  }
 };
 
 template <int Level>
@@ -84,6 +100,7 @@ __global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links)
     for (unsigned todo = __ballot_sync(all_lanes, wanted); todo != 0; todo &= todo - 1) {
       const int piece = base + ((__ffs(static_cast<int>(todo)) - 1) * stride);
       const int end = static_cast<int>(lesser<std::int64_t>(start_of(piece) + (std::int64_t{1} << node_shift), links.size));
+      links.prefetch<Level - 1>((piece >> piece_bits) << fan_shift);
       int from[each];
       int element[each];
 #pragma unroll
@@ -113,13 +130,18 @@ __global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links)
   }
 }
 
-//! A thread takes the true entry of a node above `Level`, and finds those of its children.
+//! Takes the true entry of a node above `Level`, and finds those of its children. A warp to a node,
+//! so that chains which run differently do not wait for each other.
 template <int Level>
-__global__ void __launch_bounds__(warp_size) descend_chain(chain links) {
+__global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
   const bool from_root = Level == links.top;
-  const auto parent = static_cast<int>(thread_index());
+  const int parent = warp_index();
   const int first = parent << fan_shift;
   if (!links.route.is_open() || first >= (from_root ? 1 : links.node_count(Level))) {
+    return;
+  }
+  links.prefetch<Level>(first);
+  if (lane_index() != 0) {
     return;
   }
   const int last = from_root ? links.node_count(Level) : lesser(first + (1 << fan_shift), links.node_count(Level));
@@ -175,7 +197,7 @@ void enqueue_chain_tables(const workspace& space, const chain& links) {
 template <int Level = chain_levels>
 void enqueue_chain_descent(const workspace& space, const chain& links) {
   if (Level <= links.top) {
-    space.launch(descend_chain<Level>, divide_up(links.node_count(Level), warp_size << fan_shift), warp_size, links);
+    space.launch(descend_chain<Level>, divide_up(links.node_count(Level), (chain_threads / warp_size) << fan_shift), chain_threads, links);
   }
   if constexpr (Level > 0) {
     enqueue_chain_descent<Level - 1>(space, links);

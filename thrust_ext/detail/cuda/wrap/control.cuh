@@ -11,8 +11,8 @@ namespace detail::gpu {
 //! The input is scanned in batches of at most `longest_run` items. This is reset for each.
 struct batch_flags {
   int needs_search;   // the short route gave up
-  int has_large_item; // the search needs wide sums
-  int shortest_hop;   // a lower bound on the search's hops from strip to strip
+  int has_rough_item; // some item is negative, or too large for 32-bit sums
+  int shortest_hop;   // about the shortest of the search's jumps
   int first_element;  // of the chain
   int first_unfit;    // the first position whose sum the output cannot hold
 };

@@ -1,40 +1,43 @@
 // Reduces keys to a bit per item, so that the scan's kernels do not depend on their type.
 #pragma once
 
+#include <thrust_ext/detail/cuda/vector.cuh>
 #include <thrust_ext/detail/executor.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int key_threads = 256;
-inline constexpr int key_words_per_warp = 8;  // loads in flight
-
+//! A thread makes one byte of the mask.
 template <class Keys>
-__global__ void __launch_bounds__(key_threads) key_change_kernel(Keys keys, std::int64_t n, std::uint32_t* words) {
-  const std::int64_t first = thread_index() / 32 * key_words_per_warp;
-  bool changes[key_words_per_warp];
+struct mark_eight_keys {
+  Keys keys;
+  std::int64_t n;
+  std::uint8_t* bytes;
+
+  __device__ void operator()(std::int64_t byte) const {
+    const std::int64_t first = byte * 8;
+    unsigned bits = 0;
+    if constexpr (is_vectorizable_pointer_v<Keys>) {
+      auto previous = keys[larger<std::int64_t>(lesser(first, n) - 1, 0)];
+      const auto own = load_vector<8>(keys, first, n);
 #pragma unroll
-  for (int k = 0; k < key_words_per_warp; ++k) {
-    // Lanes past the end repeat the last item: a branch would keep the loads from overlapping.
-    const std::int64_t i = ((first + k) * 32) + lane_index();
-    const std::int64_t own = lesser(i, n - 1);
-    const bool equal = detail::read(keys, own) == detail::read(keys, larger<std::int64_t>(own - 1, 0));
-    changes[k] = !equal && i > 0 && i < n;
-  }
-#pragma unroll
-  for (int k = 0; k < key_words_per_warp; ++k) {
-    const std::uint32_t bits = __ballot_sync(all_lanes, changes[k]);
-    if (lane_index() == 0 && (first + k) * 32 < n) {
-      words[first + k] = bits;
+      for (int k = 0; k < 8; ++k) {
+        bits |= own.at[k] == previous ? 0 : 1U << k;
+        previous = own.at[k];
+      }
+      bits &= low_bits(static_cast<int>(larger<std::int64_t>(lesser<std::int64_t>(n - first, 8), 0))) - (byte == 0 ? 1 : 0);
+    } else {
+      for (std::int64_t i = larger<std::int64_t>(first, 1); i < lesser(first + 8, n); ++i) {
+        bits |= detail::read(keys, i) == detail::read(keys, i - 1) ? 0 : 1U << (i - first);
+      }
     }
+    bytes[byte] = static_cast<std::uint8_t>(bits);
   }
-}
+};
 
 template <class Policy, class Keys>
 void mark_key_changes(executor<Policy>& executor, Keys keys, std::int64_t n, std::uint32_t* words) {
-  launch(key_change_kernel<Keys>, divide_up(n, std::int64_t{key_threads} * key_words_per_warp),
-              key_threads, executor.stream(), keys, n, words);
+  executor.for_each(divide_up(n, 32) * 4, mark_eight_keys<Keys>{keys, n, reinterpret_cast<std::uint8_t*>(words)});
 }
-
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

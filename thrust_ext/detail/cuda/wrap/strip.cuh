@@ -8,6 +8,7 @@
 #include <thrust_ext/detail/cuda/wrap/control.cuh>
 
 #include <cub/util_ptx.cuh>
+#include <cub/warp/warp_scan.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -32,24 +33,19 @@ __device__ T lane_value(T value, int lane) {
   return cub::ShuffleIndex<warp_size>(value, lane, all_lanes);
 }
 
-template <class T, class Operation>
-__device__ T warp_scan(T value, Operation operation) {
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const T earlier = cub::ShuffleUp<warp_size>(value, distance, 0, all_lanes);
-    value = lane_index() >= distance ? operation(earlier, value) : value;
-  }
+// CUB's scans of a whole warp work by shuffles, and leave their storage untouched.
+template <class T>
+__device__ T warp_inclusive_sum(T value) {
+  typename cub::WarpScan<T>::TempStorage unused;
+  cub::WarpScan<T>(unused).InclusiveSum(value, value);
   return value;
 }
 
 template <class T>
-__device__ T warp_inclusive_sum(T value) {
-  return warp_scan(value, [](T a, T b) { return a + b; });
-}
-
-template <class T>
 __device__ T warp_running_max(T value) {
-  return warp_scan(value, [](T a, T b) { return larger(a, b); });
+  typename cub::WarpScan<T>::TempStorage unused;
+  cub::WarpScan<T>(unused).InclusiveScan(value, value, [](T a, T b) { return larger(a, b); });
+  return value;
 }
 
 template <class T>
@@ -57,9 +53,9 @@ __device__ T warp_max(T value) {
   return lane_value(warp_running_max(value), warp_size - 1);
 }
 
-//! Stores at `before[i]` the sum of `total` and the row's items before i, and adds the row to `total`.
+//! For each of this lane's items, `total` plus the row's items before it. Adds the row to `total`.
 template <class Local>
-__device__ void scan_row(const vector<Local, 4>& items, Local* before, Local& total) {
+__device__ vector<Local, 4> row_sums(const vector<Local, 4>& items, Local& total) {
   const Local own = items.at[0] + items.at[1] + items.at[2] + items.at[3];
   const Local inclusive = warp_inclusive_sum(own);
   vector<Local, 4> sums;
@@ -68,19 +64,46 @@ __device__ void scan_row(const vector<Local, 4>& items, Local* before, Local& to
   for (int k = 1; k < 4; ++k) {
     sums.at[k] = sums.at[k - 1] + items.at[k - 1];
   }
-  reinterpret_cast<vector<Local, 4>*>(before)[lane_index()] = sums;
   total += lane_value(inclusive, warp_size - 1);
+  return sums;
 }
 
-//! How many leading values of the non-decreasing `values` are at most `bound`, up to `Span` - 1.
+template <class Local>
+__device__ void scan_row(const vector<Local, 4>& items, Local* before, Local& total) {
+  reinterpret_cast<vector<Local, 4>*>(before)[lane_index()] = row_sums(items, total);
+}
+
+//! One step of a binary search in shared memory. As a conditional expression it would cost a fourth
+//! instruction, and these steps are most of what the kernels execute.
+template <int Step>
+__device__ void search_step(unsigned& address, std::int32_t value, std::int32_t bound) {
+  asm("{.reg .pred p; setp.le.s32 p, %1, %2; @p add.u32 %0, %0, %3;}"
+      : "+r"(address)
+      : "r"(value), "r"(bound), "n"(Step));
+}
+
+template <int Step, class Local>
+__device__ void search_step(unsigned& address, Local value, Local bound) {
+  address += value <= bound ? Step : 0;
+}
+
+template <int Span, class Local>
+__device__ unsigned search_from(unsigned address, Local bound) {
+  if constexpr (Span > 1) {
+    const auto* const values = static_cast<const Local*>(__cvta_shared_to_generic(address));
+    search_step<Span / 2 * sizeof(Local)>(address, values[(Span / 2) - 1], bound);
+    return search_from<Span / 2>(address, bound);
+  } else {
+    return address;
+  }
+}
+
+//! How many leading values of the non-decreasing `values`, in shared memory, are at most `bound`; up
+//! to `Span` - 1.
 template <int Span, class Local>
 __device__ int count_at_most(const Local* values, Local bound) {
-  const Local* found = values;
-#pragma unroll
-  for (int step = Span / 2; step > 0; step /= 2) {
-    found += found[step - 1] <= bound ? step : 0;
-  }
-  return static_cast<int>(found - values);
+  const auto first = static_cast<unsigned>(__cvta_generic_to_shared(values));
+  return static_cast<int>((search_from<Span>(first, bound) - first) / sizeof(Local));
 }
 
 //! Ends each item's segment at the next key break, if that comes first. Lane g holds in `words` the

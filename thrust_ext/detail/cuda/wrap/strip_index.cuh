@@ -67,40 +67,70 @@ __device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip
   return lane_index() < strip_groups && position < n ? breaks.word(position) : 0;
 }
 
+//! The position of the first key break in a strip, or `nowhere`. For a whole warp.
+__device__ inline int first_break_in(const key_breaks& breaks, int strip, int n) {
+  const std::uint32_t word = strip_breaks(breaks, strip, n);
+  const int own = (strip << strip_shift) + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+  return -warp_max(word == 0 ? -nowhere : -own);
+}
+
+template <class Sum>
+struct strip_summary {
+  Sum total;
+  Sum peak;
+};
+
+//! Of the strip of which each lane has consecutive items; right in the last lane.
+template <int Reach, class Sum, class Items>
+__device__ strip_summary<Sum> summarize(const Items& own) {
+  Sum total = 0;
+  Sum peak = Reach == 1 ? Sum{own.at[0]} : 0;
+#pragma unroll
+  for (int k = 0; k < strip_groups; ++k) {
+    total += own.at[k];
+    peak = k + 1 < strip_groups + Reach ? larger(peak, total) : peak;
+  }
+  const Sum inclusive = warp_inclusive_sum(total);
+  return {inclusive, warp_running_max(peak + (inclusive - total))};
+}
+
 //! A warp to a strip. Also clears the marks of the strip's pieces.
 template <class Input, class Sum>
 __global__ void __launch_bounds__(summary_threads)
     summarize_strips(Input input, int n, strip_index<Sum> index, chain links) {
+  constexpr int reach = Input::step_type::reach;
   if (!links.route.is_open()) {
     return;
   }
-  bool has_large_item = false;
+  bool has_rough_item = false;
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
     const auto own = load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
-    Sum total = 0;
-    Sum peak = Input::step_type::reach == 1 ? Sum{own.at[0]} : 0;
-#pragma unroll
-    for (int k = 0; k < strip_groups; ++k) {
-      has_large_item |= clamp_to<Sum>(Sum{own.at[k]}, item_bound<std::int32_t>() - 1) != own.at[k];
-      total += own.at[k];
-      if (k + 1 < strip_groups + Input::step_type::reach) {
-        peak = larger(peak, total);
-      }
+    typename Input::item_type bits = 0;
+    unsigned small_total = 0;
+    for (const auto item : own.at) {
+      bits |= item;
+      small_total += static_cast<unsigned>(item);
     }
-    const Sum inclusive = warp_inclusive_sum(total);
-    peak = warp_running_max(peak + (inclusive - total));
+    strip_summary<Sum> summary{};
+    if (__any_sync(all_lanes, Sum{bits} < 0 || Sum{bits} >= item_bound<std::int32_t>())) {
+      has_rough_item = true;
+      summary = summarize<reach, Sum>(own);
+    } else {
+      summary.total = warp_inclusive_sum(small_total);
+      summary.peak = summary.total - (reach == 1 ? 0 : own.at[strip_groups - 1]);
+    }
     const bool has_break = __any_sync(all_lanes, strip_breaks(input.breaks, strip, n) != 0);
     if (lane_index() == warp_size - 1) {
-      index.totals[strip] = inclusive;
-      index.peaks[strip] = has_break ? endless<Sum>() : peak;
+      index.totals[strip] = summary.total;
+      index.peaks[strip] = has_break ? endless<Sum>() : summary.peak;
     }
     if (lane_index() < strip_size >> piece_shift) {
       links.sources[(first >> piece_shift) + lane_index()] = nowhere;
     }
   }
-  if (has_large_item) {
-    links.flags->has_large_item = 1;
+  if (has_rough_item && lane_index() == 0) {
+    links.flags->has_rough_item = 1;
   }
 }
 

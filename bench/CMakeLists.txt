@@ -1,0 +1,18 @@
+set(BENCHMARK_ENABLE_TESTING OFF)
+set(BENCHMARK_ENABLE_INSTALL OFF)
+thrust_ext_require(benchmark 1.7 benchmark 1.8.4 https://github.com/google/benchmark.git)
+
+set(topics wrap_scan sort)
+if(THRUST_EXT_SYSTEM STREQUAL CUDA)
+  list(APPEND topics expand reduce_segments broadcast latency)
+endif()
+
+add_library(bench_main OBJECT main.cu)
+set_source_files_properties(main.cu PROPERTIES LANGUAGE ${THRUST_EXT_LANGUAGE})
+target_link_libraries(bench_main PUBLIC thrust_ext_settings benchmark::benchmark)
+add_custom_target(benchmarks)
+foreach(topic IN LISTS topics)
+  thrust_ext_program(bench_${topic} ${topic}.cu)
+  target_link_libraries(bench_${topic} PRIVATE bench_main)
+  add_dependencies(benchmarks bench_${topic})
+endforeach()

@@ -1,0 +1,191 @@
+// Inputs past 2^31 and 2^32 items, verified on the device. Each skips when memory is short.
+#include "support.h"
+
+#include <thrust_ext/thrust_ext.h>
+
+#include <thrust/count.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <catch2/generators/catch_generators.hpp>
+
+namespace test {
+namespace {
+
+using byte = std::uint8_t;
+constexpr i64 past_31 = (i64{1} << 31) + 12345;
+constexpr i64 past_32 = (i64{1} << 32) + 54321;
+
+void need_memory(i64 bytes) {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  ext::release_scratch();
+  REQUIRE(cudaMemGetInfo(&available, &total) == cudaSuccess);
+  if (static_cast<i64>(available) < bytes + (i64{1} << 30)) {
+    SKIP("needs " << (bytes >> 30) + 2 << " GiB of device memory");
+  }
+}
+
+template <class Function>
+auto computed(Function function) {
+  return thrust::make_transform_iterator(thrust::counting_iterator<i64>(0), function);
+}
+
+template <class Predicate>
+i64 count_wrong(i64 n, Predicate is_wrong) {
+  const thrust::counting_iterator<i64> zero(0);
+  return thrust::count_if(thrust::device, zero, zero + n, is_wrong);
+}
+
+//! Below `modulus`, with no short period.
+struct scrambled {
+  unsigned modulus;
+  __host__ __device__ byte operator()(i64 i) const {
+    const std::uint64_t x = static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15U;
+    return static_cast<byte>(static_cast<unsigned>(((x ^ (x >> 29)) * 0xbf58476d1ce4e5b9U) >> 32) % modulus);
+  }
+};
+
+//! 0, `length`, 0, `length`, ...
+struct alternating {
+  i64 length;
+  __host__ __device__ i64 operator()(i64 i) const { return i % 2 * length; }
+};
+
+template <class Items, class Ids, class Ranks>
+struct is_wrongly_expanded {
+  Items items;
+  Ids ids;
+  Ranks ranks;
+  i64 length;
+  __device__ bool operator()(i64 i) const {
+    const i64 segment = (i / length * 2) + 1;
+    return items[i] != scrambled{251}(segment) || ids[i] != segment || ranks[i] != i % length;
+  }
+};
+
+TEST_CASE("expansion past 32 bits", "[scale]") {
+  const i64 length = GENERATE(i64{5}, i64{1000}, past_31);
+  const i64 segments = 2 * (GENERATE(past_31, past_32) / length + 1);
+  const i64 n = segments / 2 * length;
+  need_memory((2 * n) + (16 * segments));
+  const auto counts = computed(alternating{length});
+  device<byte> out(n);
+  CHECK(ext::expand(counts, counts + segments, computed(scrambled{251}), out.begin(), out.end()) - out.begin() == n);
+
+  const auto runs = ext::segments_from_counts(counts, counts + segments);
+  const auto check = [&](auto items) {
+    auto ids = ext::make_segment_id_iterator(runs);
+    auto ranks = ext::make_segment_rank_iterator(runs);
+    CHECK(count_wrong(n, is_wrongly_expanded<decltype(items), decltype(ids), decltype(ranks)>{items, ids, ranks, length}) == 0);
+  };
+  check(raw(out));
+  check(ext::make_expand_iterator(computed(scrambled{251}), runs));
+}
+
+template <class Ids>
+struct is_wrong_id {
+  Ids ids;
+  __device__ bool operator()(i64 i) const { return ids[i] != (2 * i) + 1; }
+};
+
+TEST_CASE("more than 2^32 segments", "[scale]") {
+  need_memory(13 * past_32);
+  const auto counts = computed(alternating{1});
+  const auto runs = ext::segments_from_counts(counts, counts + past_32);
+  auto ids = ext::make_segment_id_iterator(runs);
+  CHECK(count_wrong(runs.item_count(), is_wrong_id<decltype(ids)>{ids}) == 0);
+  device<byte> out(past_32 / 2);
+  CHECK((ext::expand(counts, counts + past_32, computed(scrambled{251}), out.begin(), out.end()) == out.end()));
+  CHECK(out.back() == scrambled{251}(past_32 - 2));
+}
+
+template <class Rows, class Columns>
+struct is_wrongly_broadcast {
+  const byte* out;
+  Rows lazy_row;
+  Columns lazy_column;
+  i64 width;
+  __device__ bool operator()(i64 i) const {
+    const byte row = scrambled{100}(i % width);
+    const byte column = scrambled{100}(i / width);
+    return out[i] != row + column || lazy_row[i] != row || lazy_column[i] != column;
+  }
+};
+
+TEST_CASE("broadcast and its reduction past 32 bits", "[scale]") {
+  const auto shape = ext::row_major(GENERATE(32769, 65537), 65539);
+  need_memory(shape.size());
+  const auto operand = computed(scrambled{100});
+  device<byte> out(shape.size());
+  ext::transform_with_row(out.begin(), shape, operand, out.begin(), ::cuda::std::plus<byte>{});
+  ext::transform_with_column(out.begin(), shape, operand, out.begin(), ::cuda::std::plus<byte>{});
+  auto rows = ext::make_row_broadcast_iterator(operand, shape);
+  auto columns = ext::make_column_broadcast_iterator(operand, shape);
+  CHECK(count_wrong(shape.size(), is_wrongly_broadcast<decltype(rows), decltype(columns)>{raw(out), rows, columns, 65539}) == 0);
+
+  device<i64> sums(shape.rows());
+  ext::reduce_rows(out.begin(), shape, sums.begin());
+  const i64 of_row = thrust::reduce(operand, operand + 65539, i64{0});
+  CHECK(first_difference(sums, table(shape.rows(), [&](i64 i) { return of_row + (i64{65539} * scrambled{100}(i)); })) == nowhere);
+}
+
+//! If no step is wrong then, by induction, all sums are the loop's.
+template <class Item, class Sum>
+struct is_wrong_step {
+  const Item* items;
+  const Sum* sums;
+  Sum threshold;
+  __device__ bool operator()(i64 i) const {
+    return sums[i] != (i == 0 || sums[i - 1] + items[i] > threshold ? items[i] : sums[i - 1] + items[i]);
+  }
+};
+
+template <class Item, class Sum>
+void check_large_scan(i64 n, std::initializer_list<Sum> thresholds) {
+  need_memory(n * static_cast<i64>(sizeof(Item) + sizeof(Sum) + 1));
+  device<Item> items(computed(scrambled{10}), computed(scrambled{10}) + n);
+  device<Sum> sums(n);
+  for (const Sum threshold : thresholds) {
+    CAPTURE(n, threshold);
+    ext::wrap_scan(items.begin(), items.end(), sums.begin(), threshold);
+    CHECK(count_wrong(n, is_wrong_step<Item, Sum>{raw(items), raw(sums), threshold}) == 0);
+  }
+}
+
+TEST_CASE("wrap_scan with every level of its chain, and past 32 bits", "[scale]") {
+  const i64 n = GENERATE(i64{40000000}, past_31, past_32);
+  check_large_scan<byte, int>(n, {20, 500, 30000, 1000000, 40000000, 2000000000});
+  check_large_scan<float, float>(n, {70.5F});
+}
+
+TEST_CASE("wrap_segments past 32 bits", "[scale]") {
+  need_memory(2 * past_32);
+  const auto ones = ext::make_cycle_iterator(thrust::counting_iterator<int>(1), 1);
+  const auto runs = ext::wrap_segments(ones, ones + past_32, 1500000000);
+  CHECK(take(runs.offsets(), 4) == longs{0, 1500000000, 3000000000, past_32});
+}
+
+//! Strictly increasing (key, index) pairs with indices in range are the stable order.
+template <class Index>
+struct is_out_of_order {
+  const Index* order;
+  i64 n;
+  __device__ bool operator()(i64 i) const {
+    const auto rank = [&](i64 k) { return (i64{scrambled{200}(order[k])} << 40) + static_cast<i64>(order[k]); };
+    return static_cast<i64>(order[i]) >= n || (i > 0 && rank(i - 1) >= rank(i));
+  }
+};
+
+template <class Index>
+void check_large_argsort(i64 n) {
+  need_memory(n * static_cast<i64>((3 * sizeof(Index)) + 9));
+  device<Index> order(n);
+  ext::argsort(computed(scrambled{200}), computed(scrambled{200}) + n, order.begin());
+  CHECK(count_wrong(n, is_out_of_order<Index>{raw(order), n}) == 0);
+}
+
+TEST_CASE("argsort past 2^31 rows", "[scale]") { check_large_argsort<std::uint32_t>(past_31); }
+TEST_CASE("argsort past 2^32 rows", "[scale]") { check_large_argsort<std::uint64_t>(past_32); }
+
+}  // namespace
+}  // namespace test
