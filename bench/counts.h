@@ -32,8 +32,8 @@ struct distribution {
 };
 
 inline const distribution distributions[] = {
-    {"1..7", 26, shape::uniform, 7},          {"1..127", 22, shape::uniform, 127},
-    {"1..8191", 16, shape::uniform, 8191},    {"90% zeros", 26, shape::sparse, 79},
-    {"Pareto", 25, shape::pareto, 10000000},  {"one giant", 20, shape::giant, 1 << 28}};
+    {"1..7", 26, shape::uniform, 7},         {"1..127", 22, shape::uniform, 127},
+    {"1..8191", 16, shape::uniform, 8191},   {"90% zeros", 26, shape::sparse, 79},
+    {"Pareto", 25, shape::pareto, 10000000}, {"one giant", 20, shape::giant, 1 << 28}};
 
 }  // namespace bench

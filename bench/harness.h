@@ -55,11 +55,14 @@ struct uniform {
   std::uint64_t seed = 1;
 
   THRUST_EXT_HOST_DEVICE i64 operator()(i64 i) const {
-    return least + static_cast<i64>(random_bits(i, seed) % static_cast<std::uint64_t>(greatest - least + 1));
+    return least + static_cast<i64>(random_bits(i, seed) %
+                                    static_cast<std::uint64_t>(greatest - least + 1));
   }
 };
 
-inline thrust::counting_iterator<i64> positions(i64 first = 0) { return thrust::counting_iterator<i64>(first); }
+inline thrust::counting_iterator<i64> positions(i64 first = 0) {
+  return thrust::counting_iterator<i64>(first);
+}
 
 template <class T, class Function>
 device<T> generate(i64 count, Function function) {
@@ -72,7 +75,9 @@ inline std::size_t scratch_now = 0;
 inline std::size_t scratch_peak = 0;
 
 #ifdef __CUDACC__
-inline void check(cudaError_t code) { require(code == cudaSuccess, cudaGetErrorString(code)); }
+inline void check(cudaError_t code) {
+  require(code == cudaSuccess, cudaGetErrorString(code));
+}
 
 //! The warm, stream-ordered pool that stock calls and ours both draw on.
 struct pool {
@@ -91,7 +96,9 @@ struct pool {
   }
 };
 
-inline auto pooled() { return thrust::cuda::par(pool{}); }
+inline auto pooled() {
+  return thrust::cuda::par(pool{});
+}
 
 //! Runs `call(storage, bytes)`, a CUB algorithm.
 template <class Call>
@@ -103,7 +110,9 @@ void with_storage(Call call) {
   pool::deallocate(storage, bytes);
 }
 #else
-inline auto pooled() { return thrust::device; }
+inline auto pooled() {
+  return thrust::device;
+}
 #endif
 
 using action = std::function<void()>;

@@ -24,19 +24,27 @@ void add_latency(const char* name, i64 greatest, Call call) {
     const ext::status found = status[0];
     require(found.code == ext::error::none && found.written > 0, "the call reports an error");
     times.time_ours(n, ours);
-    times.time("scan", [&] { check(cub::DeviceScan::InclusiveSum(raw(scratch), bytes, raw(input), raw(out), n)); });
+    times.time("scan", [&] {
+      check(cub::DeviceScan::InclusiveSum(raw(scratch), bytes, raw(input), raw(out), n));
+    });
   });
 }
 
 }  // namespace
 
 void add_cases() {
-  add_latency("expand", 7, [](void* scratch, std::size_t& bytes, int* input, device<int>& out, ext::status* status) {
-    return ext::nosync::expand(scratch, bytes, input, input + n, input, out.begin(), out.end(), status, nullptr);
-  });
-  add_latency("wrap_scan", 9, [](void* scratch, std::size_t& bytes, int* input, device<int>& out, ext::status* status) {
-    return ext::nosync::wrap_scan(scratch, bytes, input, input + n, out.begin(), 20, status, nullptr);
-  });
+  add_latency(
+      "expand", 7,
+      [](void* scratch, std::size_t& bytes, int* input, device<int>& out, ext::status* status) {
+        return ext::nosync::expand(scratch, bytes, input, input + n, input, out.begin(), out.end(),
+                                   status, nullptr);
+      });
+  add_latency(
+      "wrap_scan", 9,
+      [](void* scratch, std::size_t& bytes, int* input, device<int>& out, ext::status* status) {
+        return ext::nosync::wrap_scan(scratch, bytes, input, input + n, out.begin(), 20, status,
+                                      nullptr);
+      });
 }
 
 }  // namespace bench

@@ -42,7 +42,8 @@ void set_up_system() {
   check(cudaGetDeviceProperties(&properties, 0));
   benchmark::AddCustomContext("hardware", properties.name);
   benchmark::AddCustomContext("system", "CUDA");
-  benchmark::AddCustomContext("compiler", "nvcc " + std::to_string(__CUDACC_VER_MAJOR__) + "." + std::to_string(__CUDACC_VER_MINOR__));
+  benchmark::AddCustomContext("compiler", "nvcc " + std::to_string(__CUDACC_VER_MAJOR__) + "." +
+                                              std::to_string(__CUDACC_VER_MINOR__));
 }
 
 void release_pools() {
@@ -56,13 +57,15 @@ void release_pools() {
 double time_once(const action& call) {
   const auto start = std::chrono::steady_clock::now();
   call();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 namespace {
 
 void set_up_system() {
-  benchmark::AddCustomContext("hardware", std::to_string(std::thread::hardware_concurrency()) + " CPU cores");
+  benchmark::AddCustomContext("hardware",
+                              std::to_string(std::thread::hardware_concurrency()) + " CPU cores");
   benchmark::AddCustomContext("system", THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP   ? "OMP"
                                         : THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB ? "TBB"
                                                                                            : "CPP");
@@ -89,7 +92,10 @@ void add(const std::string& name, const std::function<void(results&)>& run) {
       release_pools();
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), entry)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), entry)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace bench
@@ -101,8 +107,9 @@ int main(int argc, char** argv) try {
     return 2;
   }
   bench::set_up_system();
-  benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." + std::to_string(THRUST_MINOR_VERSION) +
-                                          "." + std::to_string(THRUST_SUBMINOR_VERSION));
+  benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +
+                                          std::to_string(THRUST_MINOR_VERSION) + "." +
+                                          std::to_string(THRUST_SUBMINOR_VERSION));
   bench::add_cases();
   benchmark::RunSpecifiedBenchmarks();
   return bench::any_failed ? 1 : 0;

@@ -40,8 +40,8 @@ struct is_wrong_step {
 
   THRUST_EXT_HOST_DEVICE bool operator()(i64 i) const {
     const wide_t<T> total = i == 0 ? 0 : wide_t<T>{sums[i - 1]} + items[i];
-    const bool starts = i == 0 || (after ? sums[i - 1] >= threshold : total > threshold) || ranks[i - 1] + 1 == most ||
-                        (keys != nullptr && keys[i] != keys[i - 1]);
+    const bool starts = i == 0 || (after ? sums[i - 1] >= threshold : total > threshold) ||
+                        ranks[i - 1] + 1 == most || (keys != nullptr && keys[i] != keys[i - 1]);
     return sums[i] != (starts ? items[i] : total) || starts != (ranks[i] == 0);
   }
 };
@@ -52,12 +52,15 @@ struct plus_threshold {
 };
 
 struct at_least_one_on {
-  THRUST_EXT_HOST_DEVICE int operator()(int next, i64 i) const { return next > i ? next : static_cast<int>(i + 1); }
+  THRUST_EXT_HOST_DEVICE int operator()(int next, i64 i) const {
+    return next > i ? next : static_cast<int>(i + 1);
+  }
 };
 
 //! The recipe in stock Thrust for non-negative integers: link each item to the head after it, and
 //! double the links until the marks from item 0 reach the end.
-void time_doubling(results& times, const device<int>& items, device<int>& out, int threshold) {
+[[maybe_unused]] void time_doubling(results& times, const device<int>& items, device<int>& out,
+                                    int threshold) {
   const auto n = static_cast<i64>(items.size());
   const device<int> expected = out;
   device<i64> prefix(n + 1);
@@ -70,8 +73,10 @@ void time_doubling(results& times, const device<int>& items, device<int>& out, i
     thrust::copy(pooled(), items.begin(), items.end(), prefix.begin() + 1);
     thrust::inclusive_scan(pooled(), prefix.begin(), prefix.end(), prefix.begin());
     const auto bounds = thrust::make_transform_iterator(prefix.begin(), plus_threshold{threshold});
-    thrust::upper_bound(pooled(), prefix.begin() + 1, prefix.end(), bounds, bounds + (n + 1), next.begin());
-    thrust::transform(pooled(), next.begin(), next.end() - 1, positions(), next.begin(), at_least_one_on{});
+    thrust::upper_bound(pooled(), prefix.begin() + 1, prefix.end(), bounds, bounds + (n + 1),
+                        next.begin());
+    thrust::transform(pooled(), next.begin(), next.end() - 1, positions(), next.begin(),
+                      at_least_one_on{});
     thrust::fill(pooled(), marks.begin(), marks.end(), 0);
     marks[0] = 1;
     while (next[0] != n) {
@@ -80,7 +85,8 @@ void time_doubling(results& times, const device<int>& items, device<int>& out, i
       next.swap(doubled);
     }
     thrust::inclusive_scan(pooled(), marks.begin(), marks.end(), marks.begin());
-    thrust::inclusive_scan_by_key(pooled(), marks.begin(), marks.end() - 1, items.begin(), out.begin());
+    thrust::inclusive_scan_by_key(pooled(), marks.begin(), marks.end() - 1, items.begin(),
+                                  out.begin());
   });
   require(out == expected, "pointer doubling differs from wrap_scan");
 }
@@ -99,7 +105,8 @@ void time_loop(results& times, const device<T>& items, T threshold) {
 }
 
 template <class T, ext::wrap_mode Mode>
-void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule, device<int> keys = {}) {
+void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule,
+               device<int> keys = {}) {
   const auto n = static_cast<i64>(items.size());
   device<T> out(n);
   const auto scan = [&](const auto&... policy) {
@@ -109,22 +116,27 @@ void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule, de
       ext::wrap_scan_by_key(policy..., keys.begin(), keys.end(), items.begin(), out.begin(), rule);
     }
   };
-  times.time("scan", [&] { thrust::inclusive_scan(pooled(), items.begin(), items.end(), out.begin()); });
+  times.time("scan",
+             [&] { thrust::inclusive_scan(pooled(), items.begin(), items.end(), out.begin()); });
   scan();
   {
-    const auto runs = keys.empty() ? ext::wrap_segments(items.begin(), items.end(), rule)
-                                   : ext::wrap_segments_by_key(keys.begin(), keys.end(), items.begin(), rule);
+    const auto runs =
+        keys.empty() ? ext::wrap_segments(items.begin(), items.end(), rule)
+                     : ext::wrap_segments_by_key(keys.begin(), keys.end(), items.begin(), rule);
     auto ranks = ext::make_segment_rank_iterator(runs);
-    const is_wrong_step<T, decltype(ranks)> is_wrong{raw(items), raw(out), keys.empty() ? nullptr : raw(keys), ranks,
-                                                     rule.threshold(), rule.item_limit(), Mode == ext::wrap_mode::after};
-    require(thrust::count_if(thrust::device, positions(), positions(n), is_wrong) == 0, "wrap_scan differs from the loop");
+    const is_wrong_step<T, decltype(ranks)> is_wrong{
+        raw(items),       raw(out),          keys.empty() ? nullptr : raw(keys), ranks,
+        rule.threshold(), rule.item_limit(), Mode == ext::wrap_mode::after};
+    require(thrust::count_if(thrust::device, positions(), positions(n), is_wrong) == 0,
+            "wrap_scan differs from the loop");
     times.note("length", static_cast<double>(n) / static_cast<double>(runs.segment_count()));
   }
   times.time_ours(n, [&] { scan(pooled()); });
 #ifdef __CUDACC__
   times.time("default", [&] { scan(); });
 #endif
-  if (quick || n > full_size || Mode == ext::wrap_mode::after || !keys.empty() || rule.item_limit() < n) {
+  if (quick || n > full_size || Mode == ext::wrap_mode::after || !keys.empty() ||
+      rule.item_limit() < n) {
     return;
   }
   time_loop(times, items, rule.threshold());
@@ -140,12 +152,16 @@ void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule, de
 //! Digits, with every other stretch of about `stretch` items zero.
 struct digits_and_zeros {
   i64 stretch;
-  THRUST_EXT_HOST_DEVICE i64 operator()(i64 i) const { return random_bits(i / stretch, 2) % 2 == 0 ? 0 : uniform{0, 9}(i); }
+  THRUST_EXT_HOST_DEVICE i64 operator()(i64 i) const {
+    return random_bits(i / stretch, 2) % 2 == 0 ? 0 : uniform{0, 9}(i);
+  }
 };
 
 struct fraction {
   float least;
-  THRUST_EXT_HOST_DEVICE float operator()(i64 i) const { return least + (static_cast<float>(random_bits(i, 3) >> 40) * 0x1p-24F); }
+  THRUST_EXT_HOST_DEVICE float operator()(i64 i) const {
+    return least + (static_cast<float>(random_bits(i, 3) >> 40) * 0x1p-24F);
+  }
 };
 
 struct key_every {
@@ -154,9 +170,11 @@ struct key_every {
 };
 
 template <class Draw, class T, ext::wrap_mode Mode>
-void add_wrap(const std::string& name, Draw draw, ext::wrap_rule<T, Mode> rule, i64 n = full_size, i64 key_length = 0) {
+void add_wrap(const std::string& name, Draw draw, ext::wrap_rule<T, Mode> rule, i64 n = full_size,
+              i64 key_length = 0) {
   add(name, [=](results& times) {
-    time_wrap(times, generate<T>(n, draw), rule, key_length == 0 ? device<int>() : generate<int>(n, key_every{key_length}));
+    time_wrap(times, generate<T>(n, draw), rule,
+              key_length == 0 ? device<int>() : generate<int>(n, key_every{key_length}));
   });
 }
 
@@ -184,33 +202,40 @@ void add_requests() {
 
 void add_cases() {
   const uniform digits{0, 9};
-  for (const int threshold : {0, 20, 100, 500, 2500, 10000, 50000, 2000000, 100000000, INT32_MAX - 9}) {
+  for (const int threshold :
+       {0, 20, 100, 500, 2500, 10000, 50000, 2000000, 100000000, INT32_MAX - 9}) {
     const std::string name = std::to_string(threshold);
     add_wrap("wrap_random/" + name, digits, ext::wrap_before(threshold));
     if (threshold != 2500 && threshold != 100000000) {
-      add_wrap("wrap_constant/" + name, uniform{3, 3}, ext::wrap_before(threshold - (threshold == 100 ? 4 : 0)));
+      add_wrap("wrap_constant/" + name, uniform{3, 3},
+               ext::wrap_before(threshold - (threshold == 100 ? 4 : 0)));
     }
   }
   for (const int threshold : {20, 500, 50000}) {
     const std::string name = std::to_string(threshold);
     add_wrap("wrap_zeros/" + name, digits_and_zeros{5000}, ext::wrap_before(threshold));
     add_wrap("wrap_after/" + name, digits, ext::wrap_after(threshold));
-    add_wrap("wrap_max_items/" + name, digits, ext::wrap_before(threshold).max_items(threshold * 2 / 9));
-    add_wrap("wrap_keys/" + name, digits, ext::wrap_before(threshold), full_size, i64{threshold} * 10);
+    add_wrap("wrap_max_items/" + name, digits,
+             ext::wrap_before(threshold).max_items(threshold * 2 / 9));
+    add_wrap("wrap_keys/" + name, digits, ext::wrap_before(threshold), full_size,
+             i64{threshold} * 10);
   }
   add_requests();
   for (const int least : {-3, -8, -9}) {
-    add_wrap("wrap_negative/" + std::to_string(least) + "..9", uniform{least, 9}, ext::wrap_before(100));
+    add_wrap("wrap_negative/" + std::to_string(least) + "..9", uniform{least, 9},
+             ext::wrap_before(100));
   }
   for (const int length : {8, 32, 128, 512, 100000}) {
-    add_wrap("wrap_float/" + std::to_string(length), fraction{0}, ext::wrap_before(static_cast<float>(length) / 2));
+    add_wrap("wrap_float/" + std::to_string(length), fraction{0},
+             ext::wrap_before(static_cast<float>(length) / 2));
   }
   add_wrap("wrap_float/signed", fraction{-0.5F}, ext::wrap_before(3.0F));
 #ifdef __CUDACC__
   for (const int threshold : {20, 500}) {
     const std::string group = "wrap_size_" + std::to_string(threshold) + "/";
     for (const int shift : {10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 31}) {
-      add_wrap(group + "2^" + std::to_string(shift), digits, ext::wrap_before(threshold), i64{1} << shift);
+      add_wrap(group + "2^" + std::to_string(shift), digits, ext::wrap_before(threshold),
+               i64{1} << shift);
     }
     add_wrap(group + "10 * 2^28", digits, ext::wrap_before(threshold), 10 * full_size);
   }

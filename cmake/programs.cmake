@@ -64,3 +64,8 @@ function(thrust_ext_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 4
                        ENVIRONMENT THRUST_EXT_DATA_DIR=${THRUST_EXT_DATA_DIR})
 endfunction()
+
+function(thrust_ext_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "${reason}")
+endfunction()

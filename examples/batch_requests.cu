@@ -22,20 +22,25 @@ void report(const char* title, const column& tokens) {
   column totals(batches.segment_count());
   column longest(batches.segment_count());
   thrust_ext::reduce_segments(tokens.begin(), batches, totals.begin());
-  thrust_ext::reduce_segments(tokens.begin(), batches, longest.begin(), std::int64_t{0}, cuda::maximum<>{});
+  thrust_ext::reduce_segments(tokens.begin(), batches, longest.begin(), std::int64_t{0},
+                              cuda::maximum<>{});
   const auto padded = thrust_ext::expanded(longest.begin(), batches);
-  const auto padding = thrust::reduce(padded.begin(), padded.end()) - thrust::reduce(totals.begin(), totals.end());
+  const auto padding =
+      thrust::reduce(padded.begin(), padded.end()) - thrust::reduce(totals.begin(), totals.end());
 
   column sums(tokens.size());
   thrust_ext::wrap_scan(tokens.begin(), tokens.end(), sums.begin(), budget);
-  std::cout << title << ": " << batches.segment_count() << " batches, padding " << padding << ", digest of sums "
-            << example::digest(sums.begin(), batches.item_count()) << ", of ids "
-            << example::digest(thrust_ext::make_segment_id_iterator(batches), batches.item_count()) << '\n';
+  std::cout << title << ": " << batches.segment_count() << " batches, padding " << padding
+            << ", digest of sums " << example::digest(sums.begin(), batches.item_count())
+            << ", of ids "
+            << example::digest(thrust_ext::make_segment_id_iterator(batches), batches.item_count())
+            << '\n';
   example::print("  totals", totals);
 }
 
 void batch_requests(const char* path) {
-  const auto given = example::read_table<std::uint32_t>(path, "5000 1\n3000 1\n400 1\n7000 1\n3000 1", 2);
+  const auto given =
+      example::read_table<std::uint32_t>(path, "5000 1\n3000 1\n400 1\n7000 1\n3000 1", 2);
   column tokens = given.column(0);
   report("As they came", tokens);
   thrust_ext::soa_sort(tokens.begin(), tokens.end());
@@ -44,4 +49,6 @@ void batch_requests(const char* path) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, batch_requests); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, batch_requests);
+}

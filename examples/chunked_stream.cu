@@ -16,7 +16,8 @@ constexpr std::int64_t buffer_size = 30000;
 
 void chunked_stream(const char* /*path*/) {
   std::vector<int> stream(1000000);
-  std::generate(stream.begin(), stream.end(), [size = 1]() mutable { return size = size * 75 % 997; });
+  std::generate(stream.begin(), stream.end(),
+                [size = 1]() mutable { return size = size * 75 % 997; });
   std::vector<int> sums(stream.size());
 
   thrust::device_vector<int> buffer(buffer_size);
@@ -31,9 +32,12 @@ void chunked_stream(const char* /*path*/) {
   }
 
   thrust_ext::wrap_scan(stream.begin(), stream.end(), stream.begin(), threshold);
-  std::cout << "the chunks " << (sums == stream ? "equal" : "differ from") << " one scan on the host\n";
+  std::cout << "the chunks " << (sums == stream ? "equal" : "differ from")
+            << " one scan on the host\n";
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, chunked_stream); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, chunked_stream);
+}

@@ -19,10 +19,13 @@ void expand_requests(const char* path) {
   const auto per_token = thrust_ext::expanded(context.begin(), runs);
 
   example::print("items", per_token);
-  std::cout << per_token.size() << " items, sum " << thrust::reduce(per_token.begin(), per_token.end(), std::int64_t{0})
-            << ", digest " << example::digest(per_token.begin(), per_token.size()) << '\n';
+  std::cout << per_token.size() << " items, sum "
+            << thrust::reduce(per_token.begin(), per_token.end(), std::int64_t{0}) << ", digest "
+            << example::digest(per_token.begin(), per_token.size()) << '\n';
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, expand_requests); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, expand_requests);
+}

@@ -1,5 +1,5 @@
-// Turns an edge list into CSR, searches it breadth first from vertex 0, and multiplies its adjacency
-// matrix with the vector 0, 1, 2, ... A row is: source, target.
+// Turns an edge list into CSR, searches it breadth first from vertex 0, and multiplies its
+// adjacency matrix with the vector 0, 1, 2, ... A row is: source, target.
 //
 //     0>2 2>3 0>1 1>3   ->   levels {0} {1 2} {3}, product 3 3 3 0
 #include <thrust_ext/reduce_segments.h>
@@ -25,15 +25,18 @@ void search(const thrust_ext::device_segments& rows, const vertices& targets) {
   std::cout << "level sizes:";
   for (vertices frontier(1, 0); !frontier.empty();) {
     std::cout << ' ' << frontier.size();
-    thrust::fill_n(thrust::make_permutation_iterator(unseen.begin(), frontier.begin()), frontier.size(), false);
+    thrust::fill_n(thrust::make_permutation_iterator(unseen.begin(), frontier.begin()),
+                   frontier.size(), false);
 
     const auto degrees = thrust::make_permutation_iterator(rows.counts(), frontier.begin());
     const auto starts = thrust::make_permutation_iterator(rows.offsets(), frontier.begin());
-    const auto edges = thrust_ext::segments_from_counts(degrees, degrees + static_cast<std::int64_t>(frontier.size()));
+    const auto edges = thrust_ext::segments_from_counts(
+        degrees, degrees + static_cast<std::int64_t>(frontier.size()));
     const auto reached = thrust_ext::make_interval_iterator(targets.begin(), starts, edges);
 
     vertices next(edges.item_count());
-    const auto end = thrust::copy_if(reached, reached + edges.item_count(), thrust::make_permutation_iterator(unseen.begin(), reached),
+    const auto end = thrust::copy_if(reached, reached + edges.item_count(),
+                                     thrust::make_permutation_iterator(unseen.begin(), reached),
                                      next.begin(), cuda::std::identity{});
     thrust_ext::soa_sort(next.begin(), end);
     frontier.assign(next.begin(), thrust::unique(next.begin(), end));
@@ -43,9 +46,11 @@ void search(const thrust_ext::device_segments& rows, const vertices& targets) {
 
 void graph(const char* path) {
   const auto given = example::read_table<std::uint32_t>(path, "0 2\n2 3\n0 1\n1 3", 2);
-  const std::int64_t count = std::int64_t{*std::max_element(given.cells.begin(), given.cells.end())} + 1;
+  const std::int64_t count =
+      std::int64_t{*std::max_element(given.cells.begin(), given.cells.end())} + 1;
   if (count > 1000000 + (100 * given.rows())) {
-    throw std::runtime_error("vertex " + std::to_string(count - 1) + " leaves most numbers unused; number vertices from 0");
+    throw std::runtime_error("vertex " + std::to_string(count - 1) +
+                             " leaves most numbers unused; number vertices from 0");
   }
   auto sources = given.column(0);
   auto targets = given.column(1);
@@ -58,11 +63,14 @@ void graph(const char* path) {
   thrust::device_vector<std::int64_t> x(count);
   thrust::device_vector<std::int64_t> y(count);
   thrust::sequence(x.begin(), x.end());
-  thrust_ext::reduce_segments(thrust::make_permutation_iterator(x.begin(), targets.begin()), rows, y.begin());
+  thrust_ext::reduce_segments(thrust::make_permutation_iterator(x.begin(), targets.begin()), rows,
+                              y.begin());
   example::print("product", y);
   std::cout << "digest " << example::digest(y.begin(), count) << '\n';
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, graph); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, graph);
+}

@@ -1,5 +1,5 @@
-// Sorts particles in the unit cube into a grid of 2 by 2 by 2 cells, and counts each cell. A row is:
-// x, y, z. A particle outside the cube goes to the nearest cell.
+// Sorts particles in the unit cube into a grid of 2 by 2 by 2 cells, and counts each cell. A row
+// is: x, y, z. A particle outside the cube goes to the nearest cell.
 //
 //     cells  7 0 7 1   ->   0 1 7 7, counts 1 1 0 0 0 0 0 2
 #include <thrust_ext/segments.h>
@@ -19,7 +19,8 @@ struct cell_of {
 };
 
 void particle_cells(const char* path) {
-  const auto given = example::read_table<float>(path, "0.9 0.9 0.9\n0.1 0.1 0.1\n0.6 0.6 0.6\n0.7 0.2 0.2", 3);
+  const auto given =
+      example::read_table<float>(path, "0.9 0.9 0.9\n0.1 0.1 0.1\n0.6 0.6 0.6\n0.7 0.2 0.2", 3);
   auto x = given.column(0);
   auto y = given.column(1);
   auto z = given.column(2);
@@ -35,4 +36,6 @@ void particle_cells(const char* path) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, particle_cells); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, particle_cells);
+}

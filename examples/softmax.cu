@@ -13,7 +13,9 @@
 namespace {
 
 struct exp_of_difference {
-  THRUST_EXT_HOST_DEVICE float operator()(float x, float largest) const { return expf(x - largest); }
+  THRUST_EXT_HOST_DEVICE float operator()(float x, float largest) const {
+    return expf(x - largest);
+  }
 };
 
 void softmax(const char* path) {
@@ -23,9 +25,11 @@ void softmax(const char* path) {
   thrust::device_vector<float> per_row(shape.rows());
 
   thrust_ext::reduce_rows(matrix.begin(), shape, per_row.begin(), -HUGE_VALF, cuda::maximum<>{});
-  thrust_ext::transform_with_column(matrix.begin(), shape, per_row.begin(), matrix.begin(), exp_of_difference{});
+  thrust_ext::transform_with_column(matrix.begin(), shape, per_row.begin(), matrix.begin(),
+                                    exp_of_difference{});
   thrust_ext::reduce_rows(matrix.begin(), shape, per_row.begin());
-  thrust_ext::transform_with_column(matrix.begin(), shape, per_row.begin(), matrix.begin(), cuda::std::divides<>{});
+  thrust_ext::transform_with_column(matrix.begin(), shape, per_row.begin(), matrix.begin(),
+                                    cuda::std::divides<>{});
 
   std::cout << std::fixed << std::setprecision(4);
   example::print("softmax", matrix);
@@ -33,4 +37,6 @@ void softmax(const char* path) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, softmax); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, softmax);
+}

@@ -8,7 +8,8 @@
 namespace {
 
 void sort_planets(const char* path) {
-  const auto planets = example::read_table<double>(path, "2006 7.1 77.4\n2011 nan 19.8\n2008 2.2 56.9", 3);
+  const auto planets =
+      example::read_table<double>(path, "2006 7.1 77.4\n2011 nan 19.8\n2008 2.2 56.9", 3);
   auto year = planets.column(0);
   auto mass = planets.column(1);
   auto distance = planets.column(2);
@@ -26,4 +27,6 @@ void sort_planets(const char* path) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, sort_planets); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, sort_planets);
+}

@@ -27,7 +27,9 @@ struct square {
 
 struct over_deviation {
   double rows;
-  THRUST_EXT_HOST_DEVICE double operator()(double x, double squares) const { return squares == 0 ? 0 : x / sqrt(squares / rows); }
+  THRUST_EXT_HOST_DEVICE double operator()(double x, double squares) const {
+    return squares == 0 ? 0 : x / sqrt(squares / rows);
+  }
 };
 
 void standardize_columns(const char* path) {
@@ -39,19 +41,25 @@ void standardize_columns(const char* path) {
 
   // Starting from the first row keeps a constant column exactly 0 whatever the rounding.
   thrust::copy_n(matrix.begin(), shape.columns(), sums.begin());
-  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(), cuda::std::minus<>{});
+  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(),
+                                 cuda::std::minus<>{});
   thrust_ext::reduce_columns(matrix.begin(), shape, sums.begin());
-  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(), less_mean{rows});
-  thrust_ext::reduce_columns(thrust::make_transform_iterator(matrix.begin(), square{}), shape, sums.begin());
-  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(), over_deviation{rows});
+  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(),
+                                 less_mean{rows});
+  thrust_ext::reduce_columns(thrust::make_transform_iterator(matrix.begin(), square{}), shape,
+                             sums.begin());
+  thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(),
+                                 over_deviation{rows});
 
   const auto largest = thrust::max_element(matrix.begin(), matrix.end()) - matrix.begin();
   std::cout << std::fixed << std::setprecision(4);
   example::print("first row", matrix.begin(), shape.columns());
-  std::cout << "largest " << matrix[largest] << " at row " << thrust_ext::row_of(shape)(largest) << ", column "
-            << thrust_ext::column_of(shape)(largest) << '\n';
+  std::cout << "largest " << matrix[largest] << " at row " << thrust_ext::row_of(shape)(largest)
+            << ", column " << thrust_ext::column_of(shape)(largest) << '\n';
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, standardize_columns); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, standardize_columns);
+}

@@ -16,8 +16,9 @@ struct particle {
 };
 
 auto fields_of(thrust::device_vector<particle>& particles) {
-  return thrust::make_zip_iterator(thrust_ext::make_member_iterator(particles.begin(), &particle::id),
-                                   thrust_ext::make_member_iterator(particles.begin(), &particle::mass));
+  return thrust::make_zip_iterator(
+      thrust_ext::make_member_iterator(particles.begin(), &particle::id),
+      thrust_ext::make_member_iterator(particles.begin(), &particle::mass));
 }
 
 void structs_and_columns(const char* /*path*/) {
@@ -38,4 +39,6 @@ void structs_and_columns(const char* /*path*/) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return example::run(argc, argv, structs_and_columns); }
+int main(int argc, char** argv) {
+  return example::run(argc, argv, structs_and_columns);
+}

@@ -67,7 +67,8 @@ table<T> read_table(const char* path, const char* built_in, std::int64_t columns
     const bool has_byte_order_mark = number == 1 && line.rfind("\xef\xbb\xbf", 0) == 0;
     std::istringstream words(line.substr(has_byte_order_mark ? 3 : 0));
     try {
-      if (line.find('\r') < line.find_last_not_of(" \t\r") && line.find_first_not_of(" \t\r") != std::string::npos &&
+      if (line.find('\r') < line.find_last_not_of(" \t\r") &&
+          line.find_first_not_of(" \t\r") != std::string::npos &&
           line.find('\0') == std::string::npos) {
         throw std::runtime_error("it has a carriage return inside; end lines with a line feed");
       }
@@ -77,7 +78,8 @@ table<T> read_table(const char* path, const char* built_in, std::int64_t columns
       }
       result.columns = result.columns == 0 ? found : result.columns;
       if (found != 0 && found != result.columns) {
-        throw std::runtime_error("expected " + std::to_string(result.columns) + " numbers, found " + std::to_string(found));
+        throw std::runtime_error("expected " + std::to_string(result.columns) + " numbers, found " +
+                                 std::to_string(found));
       }
     } catch (const std::runtime_error& failure) {
       throw std::runtime_error("line " + std::to_string(number) + ": " + failure.what());

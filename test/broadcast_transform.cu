@@ -26,10 +26,12 @@ std::vector<T> numbers(i64 count, int least, int greatest, std::uint64_t seed) {
   return table(count, [&](i64 i) { return static_cast<T>(static_cast<float>(drawn[i])); });
 }
 
-//! The matrix starts `in_shift` elements into its buffer and the output `out_shift`; in place if that is negative.
+//! The matrix starts `in_shift` elements into its buffer and the output `out_shift`; in place if
+//! that is negative.
 template <class T, class Out = T>
 void check_transform(const ext::matrix_shape& shape, bool with_row, int in_shift, int out_shift) {
-  CAPTURE(sizeof(T), shape.rows(), shape.columns(), shape.is_row_major(), with_row, in_shift, out_shift);
+  CAPTURE(sizeof(T), shape.rows(), shape.columns(), shape.is_row_major(), with_row, in_shift,
+          out_shift);
   const auto input = numbers<T>(shape.size() + 40, 100, 200, 1);
   const auto operand = numbers<T>(with_row ? shape.columns() : shape.rows(), 0, 100, 2);
   auto device_input = to_device(input);
@@ -50,8 +52,10 @@ void check_transform(const ext::matrix_shape& shape, bool with_row, int in_shift
   }
   const auto matrix = device_input.begin() + in_shift;
   const auto first = out->begin() + out_shift;
-  const auto end = with_row ? ext::transform_with_row(matrix, shape, device_operand.begin(), first, subtract<Out>{})
-                            : ext::transform_with_column(matrix, shape, device_operand.begin(), first, subtract<Out>{});
+  const auto end = with_row ? ext::transform_with_row(matrix, shape, device_operand.begin(), first,
+                                                      subtract<Out>{})
+                            : ext::transform_with_column(matrix, shape, device_operand.begin(),
+                                                         first, subtract<Out>{});
   CHECK(end - first == shape.size());
   CHECK(first_difference(*out, expected) == nowhere);
 }
@@ -83,13 +87,15 @@ TEST_CASE("a row is added to every row, by the iterator and eagerly through othe
   const auto row = to_device(b);
 
   device<float> out(shape.size());
-  thrust::transform(matrix.begin(), matrix.end(), ext::make_row_broadcast_iterator(row.begin(), shape),
-                    out.begin(), ::cuda::std::plus<float>{});
+  thrust::transform(matrix.begin(), matrix.end(),
+                    ext::make_row_broadcast_iterator(row.begin(), shape), out.begin(),
+                    ::cuda::std::plus<float>{});
   CHECK(first_difference(out, expected) == nowhere);
 
   device<float> eager(shape.size());
-  ext::transform_with_row(ext::make_transpose_iterator(matrix.begin(), shape), ext::column_major(256, 24), row.begin(),
-                          ext::make_transpose_iterator(eager.begin(), shape), ::cuda::std::plus<float>{});
+  ext::transform_with_row(
+      ext::make_transpose_iterator(matrix.begin(), shape), ext::column_major(256, 24), row.begin(),
+      ext::make_transpose_iterator(eager.begin(), shape), ::cuda::std::plus<float>{});
   CHECK(first_difference(eager, expected) == nowhere);
 }
 

@@ -12,7 +12,9 @@ namespace {
 using words = std::vector<std::uint32_t>;
 
 struct as_float {
-  THRUST_EXT_HOST_DEVICE float operator()(std::uint32_t bits) const { return ext::detail::bits_as<float>(bits); }
+  THRUST_EXT_HOST_DEVICE float operator()(std::uint32_t bits) const {
+    return ext::detail::bits_as<float>(bits);
+  }
 };
 
 struct square {
@@ -28,7 +30,8 @@ words scan_bits(Items first, i64 n, float threshold) {
 }
 
 words scan_bits(const words& items, std::uint32_t threshold) {
-  const auto input = to_device(table(static_cast<i64>(items.size()), [&](i64 i) { return as_float{}(items[i]); }));
+  const auto input =
+      to_device(table(static_cast<i64>(items.size()), [&](i64 i) { return as_float{}(items[i]); }));
   return scan_bits(input.begin(), static_cast<i64>(items.size()), as_float{}(threshold));
 }
 
@@ -38,7 +41,8 @@ TEST_CASE("fast math does not flush denormal sums") {
     for (const std::uint32_t threshold : {40U, 20000U}) {
       const words items = random_values<std::uint32_t>(n, 0, 9, 1);
       CHECK(first_difference(scan_bits(items, threshold),
-                             wrap_loop<std::uint32_t>(items, ext::wrap_before(threshold)).sums) == nowhere);
+                             wrap_loop<std::uint32_t>(items, ext::wrap_before(threshold)).sums) ==
+            nowhere);
     }
   }
 }
@@ -56,7 +60,8 @@ TEST_CASE("a multiply in the input iterator is not fused into the sum") {
     const auto roots = to_device(random_values(n, 0.0F, 1.0F, 2));
     const auto squares = thrust::make_transform_iterator(roots.begin(), square{});
     const auto stored = to_device(take(squares, n));
-    CHECK(first_difference(scan_bits(squares, n, 9.0F), scan_bits(stored.begin(), n, 9.0F)) == nowhere);
+    CHECK(first_difference(scan_bits(squares, n, 9.0F), scan_bits(stored.begin(), n, 9.0F)) ==
+          nowhere);
   }
 }
 

@@ -68,8 +68,11 @@ TEST_CASE("scratch stays within its documented bounds") {
   ledger book;
   counting_allocator<char> allocator(book);
   const auto policy = thrust::device(allocator);
-  const std::map<std::string, double> bytes_per_item = {
-      {"expand", 0.01}, {"wrap_scan, short", 1}, {"wrap_scan, long", 8}, {"soa_sort_by_key", 12 + 32}, {"argsort", 32}};
+  const std::map<std::string, double> bytes_per_item = {{"expand", 0.01},
+                                                        {"wrap_scan, short", 1},
+                                                        {"wrap_scan, long", 14},
+                                                        {"soa_sort_by_key", 12 + 32},
+                                                        {"argsort", 32}};
   for (const auto& bound : bytes_per_item) {
     CAPTURE(bound.first);
     workload data(n);

@@ -7,7 +7,9 @@ namespace test {
 //! A stream that does not synchronise with the default one.
 class own_stream {
  public:
-  own_stream() { REQUIRE(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking) == cudaSuccess); }
+  own_stream() {
+    REQUIRE(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking) == cudaSuccess);
+  }
   own_stream(const own_stream&) = delete;
   own_stream& operator=(const own_stream&) = delete;
   ~own_stream() { cudaStreamDestroy(stream_); }

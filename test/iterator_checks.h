@@ -50,8 +50,10 @@ void check_traversal(Iterator first, const longs& expected) {
   static_assert(std::is_convertible_v<typename thrust::iterator_traversal<Iterator>::type,
                                       thrust::random_access_traversal_tag>);
 #if __cplusplus >= 202002L
-  static_assert(std::random_access_iterator<Iterator> ||
-                !std::random_access_iterator<thrust::permutation_iterator<thrust::device_ptr<i64>, thrust::device_ptr<i64>>>);
+  static_assert(
+      std::random_access_iterator<Iterator> ||
+      !std::random_access_iterator<
+          thrust::permutation_iterator<thrust::device_ptr<i64>, thrust::device_ptr<i64>>>);
 #endif
   const auto n = static_cast<i64>(expected.size());
   Iterator last;
@@ -80,7 +82,8 @@ void check_as_keys(Iterator first, const longs& expected) {
   device<i64> out(n);
   thrust::inclusive_scan_by_key(first, first + n, ones.begin(), out.begin());
   CHECK(first_difference(out, running) == nowhere);
-  const auto end = thrust::reduce_by_key(first, first + n, ones.begin(), thrust::make_discard_iterator(), out.begin());
+  const auto end = thrust::reduce_by_key(first, first + n, ones.begin(),
+                                         thrust::make_discard_iterator(), out.begin());
   out.resize(end.second - out.begin());
   CHECK(first_difference(out, run_lengths) == nowhere);
 }
@@ -91,7 +94,8 @@ void check_iterator(Iterator first, const longs& expected) {
   const auto last = first + n;
   check_traversal(first, expected);
   check_as_keys(first, expected);
-  CHECK(thrust::reduce(first, last, i64{0}) == std::accumulate(expected.begin(), expected.end(), i64{0}));
+  CHECK(thrust::reduce(first, last, i64{0}) ==
+        std::accumulate(expected.begin(), expected.end(), i64{0}));
 
   device<i64> out(n);
   thrust::copy(first, last, out.begin());
@@ -106,9 +110,11 @@ void check_iterator(Iterator first, const longs& expected) {
   CHECK(first_difference(out, table(n, [&](i64 i) { return expected[picks[i]]; })) == nowhere);
 
   const auto nested = thrust::make_transform_iterator(
-      thrust::make_zip_iterator(first, thrust::make_permutation_iterator(first, map.begin())), add_pair{});
+      thrust::make_zip_iterator(first, thrust::make_permutation_iterator(first, map.begin())),
+      add_pair{});
   thrust::copy(nested, nested + n, out.begin());
-  CHECK(first_difference(out, table(n, [&](i64 i) { return expected[i] + expected[picks[i]]; })) == nowhere);
+  CHECK(first_difference(out, table(n, [&](i64 i) { return expected[i] + expected[picks[i]]; })) ==
+        nowhere);
 
 #ifdef __CUDACC__
   read_in_kernel<<<1, 256>>>(first, n, raw(out));

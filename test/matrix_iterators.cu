@@ -17,12 +17,16 @@ TEST_CASE("broadcasts and indices follow the storage order") {
   const longs values = random_values<i64>(rows, -99, 99, 1);
   const auto vector = to_device(values);
   for (const auto shape : {ext::row_major(rows, columns), ext::column_major(rows, columns)}) {
-    const longs i = table(size, [&](i64 p) { return shape.is_row_major() ? p / columns : p % rows; });
-    const longs j = table(size, [&](i64 p) { return shape.is_row_major() ? p % columns : p / rows; });
+    const longs i =
+        table(size, [&](i64 p) { return shape.is_row_major() ? p / columns : p % rows; });
+    const longs j =
+        table(size, [&](i64 p) { return shape.is_row_major() ? p % columns : p / rows; });
     check_iterator(ext::make_row_index_iterator(shape), i);
     check_iterator(ext::make_column_index_iterator(shape), j);
-    check_iterator(ext::make_row_broadcast_iterator(vector.begin(), shape), table(size, [&](i64 p) { return values[j[p]]; }));
-    check_iterator(ext::make_column_broadcast_iterator(vector.begin(), shape), table(size, [&](i64 p) { return values[i[p]]; }));
+    check_iterator(ext::make_row_broadcast_iterator(vector.begin(), shape),
+                   table(size, [&](i64 p) { return values[j[p]]; }));
+    check_iterator(ext::make_column_broadcast_iterator(vector.begin(), shape),
+                   table(size, [&](i64 p) { return values[i[p]]; }));
   }
 }
 
@@ -35,11 +39,14 @@ TEST_CASE("rows and columns are exact at any size") {
   i64 wrong = 0;
   for (int bits = 0; bits < 63; ++bits) {
     const i64 power = i64{1} << bits;
-    for (const i64 width : join<i64>({{power, power + 1, power + (power - 1)}, random_values<i64>(20, 1, power, bits)})) {
+    for (const i64 width : join<i64>(
+             {{power, power + 1, power + (power - 1)}, random_values<i64>(20, 1, power, bits)})) {
       const auto shape = ext::row_major(INT64_MAX / width, width);
-      for (const i64 p : join<i64>({{0, width - 1, width, shape.size() - 1, shape.size(), INT64_MAX},
-                                    random_values<i64>(20, 0, INT64_MAX, width)})) {
-        wrong += ext::row_of(shape)(p) != p / width || ext::column_of(shape)(p) != p % width ? 1 : 0;
+      for (const i64 p :
+           join<i64>({{0, width - 1, width, shape.size() - 1, shape.size(), INT64_MAX},
+                      random_values<i64>(20, 0, INT64_MAX, width)})) {
+        wrong +=
+            ext::row_of(shape)(p) != p / width || ext::column_of(shape)(p) != p % width ? 1 : 0;
       }
     }
   }
@@ -47,20 +54,25 @@ TEST_CASE("rows and columns are exact at any size") {
 }
 
 TEST_CASE("bad shapes are refused, and empty ones give nothing") {
-  CHECK(message_of<std::invalid_argument>([] { ext::row_major(3, -2); }) == "thrust_ext: the number of columns is negative: -2");
+  CHECK(message_of<std::invalid_argument>([] { ext::row_major(3, -2); }) ==
+        "thrust_ext: the number of columns is negative: -2");
   CHECK_THROWS_AS(ext::column_major(-1, 0), std::invalid_argument);
   CHECK_THROWS_AS(ext::row_major(i64{1} << 32, i64{1} << 31), std::overflow_error);
-  CHECK(take(ext::make_row_index_iterator(ext::row_major(5, 0)), ext::row_major(5, 0).size()).empty());
+  CHECK(take(ext::make_row_index_iterator(ext::row_major(5, 0)), ext::row_major(5, 0).size())
+            .empty());
 }
 
 TEST_CASE("the transpose iterator reads and writes in the other order") {
   const longs values = random_values<i64>(size, -99, 99, 2);
-  const longs transposed = table(size, [&](i64 p) { return values[((p % rows) * columns) + (p / rows)]; });
+  const longs transposed =
+      table(size, [&](i64 p) { return values[((p % rows) * columns) + (p / rows)]; });
   auto matrix = to_device(values);
-  check_iterator(ext::make_transpose_iterator(matrix.begin(), ext::row_major(rows, columns)), transposed);
+  check_iterator(ext::make_transpose_iterator(matrix.begin(), ext::row_major(rows, columns)),
+                 transposed);
 
   device<i64> out(size);
-  thrust::copy(matrix.begin(), matrix.end(), ext::make_transpose_iterator(out.begin(), ext::column_major(rows, columns)));
+  thrust::copy(matrix.begin(), matrix.end(),
+               ext::make_transpose_iterator(out.begin(), ext::column_major(rows, columns)));
   CHECK(first_difference(out, transposed) == nowhere);
 }
 
@@ -69,10 +81,13 @@ TEST_CASE("the pitched iterator skips the padding") {
   longs values = random_values<i64>(rows * pitch, -99, 99, 3);
   auto storage = to_device(values);
   const auto place = [](i64 p) { return ((p / columns) * pitch) + (p % columns); };
-  const auto dense = ext::make_pitched_iterator(storage.data(), ext::row_major(rows, columns), ext::leading_dimension{pitch});
+  const auto dense = ext::make_pitched_iterator(storage.data(), ext::row_major(rows, columns),
+                                                ext::leading_dimension{pitch});
   check_iterator(dense, table(size, [&](i64 p) { return values[place(p)]; }));
 
-  thrust::fill_n(ext::make_pitched_iterator(storage.begin(), ext::column_major(columns, rows), ext::pitch_bytes{8 * pitch}), size, 500);
+  thrust::fill_n(ext::make_pitched_iterator(storage.begin(), ext::column_major(columns, rows),
+                                            ext::pitch_bytes{8 * pitch}),
+                 size, 500);
   for (i64 p = 0; p < size; ++p) {
     values[place(p)] = 500;
   }
@@ -85,9 +100,12 @@ TEST_CASE("a pitch need only be a multiple of the alignment") {
   };
   std::vector<item> storage(64);
   const auto pitched = [&](i64 bytes) {
-    return ext::make_pitched_iterator(storage.data(), ext::row_major(3, 4), ext::pitch_bytes{bytes});
+    return ext::make_pitched_iterator(storage.data(), ext::row_major(3, 4),
+                                      ext::pitch_bytes{bytes});
   };
-  CHECK(reinterpret_cast<char*>(&pitched(512)[(2 * 4) + 1]) - reinterpret_cast<char*>(storage.data()) == 1048);
+  CHECK(reinterpret_cast<char*>(&pitched(512)[(2 * 4) + 1]) -
+            reinterpret_cast<char*>(storage.data()) ==
+        1048);
   CHECK(message_of<std::invalid_argument>([&] { pitched(100); }) ==
         "thrust_ext: a pitch of 100 bytes is not a multiple of the element's alignment, 8");
   CHECK(message_of<std::invalid_argument>([&] { pitched(88); }) ==
@@ -108,10 +126,12 @@ TEST_CASE("the pitched iterator agrees with the CUDA runtime's own pitched memor
   std::memset(pinned, 0xff, pitch * rows);
 
   // The device padding stays uninitialised, so compute-sanitizer would report a read of it.
-  const auto source = ext::make_pitched_iterator(thrust::device_pointer_cast(on_device), shape, ext::pitch_bytes{pitch});
+  const auto source = ext::make_pitched_iterator(thrust::device_pointer_cast(on_device), shape,
+                                                 ext::pitch_bytes{pitch});
   const auto target = ext::make_pitched_iterator(pinned, shape, ext::pitch_bytes{pitch});
   const longs expected = table(size, [](i64 p) { return p; });
-  REQUIRE(cudaMemcpy2D(on_device, pitch, expected.data(), line, line, rows, cudaMemcpyDefault) == cudaSuccess);
+  REQUIRE(cudaMemcpy2D(on_device, pitch, expected.data(), line, line, rows, cudaMemcpyDefault) ==
+          cudaSuccess);
   thrust::copy_n(thrust::device, source, size, target);
   CHECK(longs(target, target + size) == expected);
   const auto elements = static_cast<i64>(pitch * rows / sizeof(i64));

@@ -63,10 +63,13 @@ class pipeline {
  private:
   cudaError_t enqueue(int stage, void* scratch, std::size_t& bytes) {
     namespace nosync = ext::nosync;
-    return stage == 0   ? nosync::soa_sort_by_key(scratch, bytes, keys.begin(), keys.end(), items.begin(), stream_)
-           : stage == 1 ? nosync::wrap_scan(scratch, bytes, items.begin(), items.end(), sums.begin(), budget, raw(results), stream_)
-                        : nosync::expand(scratch, bytes, items.begin(), items.end(), keys.begin(), out.begin(),
-                                         out.begin() + capacity, raw(results) + 1, stream_);
+    return stage == 0 ? nosync::soa_sort_by_key(scratch, bytes, keys.begin(), keys.end(),
+                                                items.begin(), stream_)
+           : stage == 1
+               ? nosync::wrap_scan(scratch, bytes, items.begin(), items.end(), sums.begin(), budget,
+                                   raw(results), stream_)
+               : nosync::expand(scratch, bytes, items.begin(), items.end(), keys.begin(),
+                                out.begin(), out.begin() + capacity, raw(results) + 1, stream_);
   }
 
   own_stream stream_;
@@ -78,7 +81,9 @@ longs fields_of(const ext::status& status) {
   return {static_cast<i64>(status.code), status.position, status.value, status.written};
 }
 
-longs failure(ext::error code, i64 position, i64 value, i64 written) { return fields_of({code, position, value, written}); }
+longs failure(ext::error code, i64 position, i64 value, i64 written) {
+  return fields_of({code, position, value, written});
+}
 
 TEST_CASE("a captured pipeline replays on other data, other routes and bad data") {
   constexpr i64 n = pipeline::n;
@@ -96,7 +101,8 @@ TEST_CASE("a captured pipeline replays on other data, other routes and bad data"
     device<int> out(graph.out.size(), -1);
     ext::soa_sort_by_key(keys.begin(), keys.end(), items.begin());
     ext::wrap_scan(items.begin(), items.end(), sums.begin(), pipeline::budget);
-    const i64 total = ext::expand(items.begin(), items.end(), keys.begin(), out.begin(), out.end()) - out.begin();
+    const i64 total =
+        ext::expand(items.begin(), items.end(), keys.begin(), out.begin(), out.end()) - out.begin();
     CHECK(first_difference(graph.sums, to_host(sums)) == nowhere);
     CHECK(first_difference(graph.out, to_host(out)) == nowhere);
     CHECK(fields_of(graph.results[0]) == failure(ext::error::none, 0, 0, n));
@@ -121,7 +127,8 @@ TEST_CASE("nosync scans stay within their scratch at every size") {
     device<float> expected(n);
     device<ext::status> result(1);
     run_nosync([&](void* scratch, std::size_t& bytes) {
-      return ext::nosync::wrap_scan(scratch, bytes, items.begin(), items.end(), out.begin(), 9.0F, raw(result), nullptr);
+      return ext::nosync::wrap_scan(scratch, bytes, items.begin(), items.end(), out.begin(), 9.0F,
+                                    raw(result), nullptr);
     });
     ext::wrap_scan(items.begin(), items.end(), expected.begin(), 9.0F);
     CHECK(first_difference(out, to_host(expected)) == nowhere);
@@ -130,7 +137,7 @@ TEST_CASE("nosync scans stay within their scratch at every size") {
 }
 
 TEST_CASE("nosync argsort gives the same order with a hint and without") {
-  for (const i64 n : {0, 1000, 1 << 19}) {
+  for (const i64 n : {0, 1000, 1 << 22}) {
     const ints a = random_values(n, -50, 49, 3);
     const ints b = random_values(n, 1000, 1364, 4);
     const ints expected = order_of(table(n, [&](i64 i) { return (a[i] * 10000) - b[i]; }));
@@ -138,11 +145,13 @@ TEST_CASE("nosync argsort gives the same order with a hint and without") {
     auto db = to_device(b);
     const auto keys = ext::zip(da, db);
     const auto order = ext::order_by(ext::ascending, ext::descending);
-    const ext::nosync::key_range hint{::cuda::std::make_tuple(-50, 1000), ::cuda::std::make_tuple(49, 1364)};
+    const ext::nosync::key_range hint{::cuda::std::make_tuple(-50, 1000),
+                                      ::cuda::std::make_tuple(49, 1364)};
     const auto check = [&](const auto&... hints) {
       device<int> indices(n);
       run_nosync([&](void* scratch, std::size_t& bytes) {
-        return ext::nosync::argsort(scratch, bytes, keys.begin(), keys.end(), indices.begin(), order, hints..., nullptr);
+        return ext::nosync::argsort(scratch, bytes, keys.begin(), keys.end(), indices.begin(),
+                                    order, hints..., nullptr);
       });
       CHECK(first_difference(indices, expected) == nowhere);
     };
@@ -156,8 +165,10 @@ TEST_CASE("bad host arguments are returned, not thrown") {
   float* const out = nullptr;
   device<char> scratch(1024);
   std::size_t bytes = scratch.size();
-  CHECK(ext::nosync::wrap_scan(nullptr, bytes, none, none, out, std::nanf(""), nullptr, nullptr) == cudaErrorInvalidValue);
-  CHECK(ext::nosync::wrap_scan(raw(scratch), bytes, none, none, out, 1.0F, nullptr, nullptr) == cudaErrorInvalidValue);
+  CHECK(ext::nosync::wrap_scan(nullptr, bytes, none, none, out, std::nanf(""), nullptr, nullptr) ==
+        cudaErrorInvalidValue);
+  CHECK(ext::nosync::wrap_scan(raw(scratch), bytes, none, none, out, 1.0F, nullptr, nullptr) ==
+        cudaErrorInvalidValue);
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ i64 digest(const std::vector<T>& values) {
 template <class T, class Rule>
 longs batches(const device<T>& items, const Rule& rule) {
   const auto runs = ext::wrap_segments(items.begin(), items.end(), rule);
-  return {runs.segment_count(), digest(take(ext::make_segment_id_iterator(runs), runs.item_count()))};
+  return {runs.segment_count(),
+          digest(take(ext::make_segment_id_iterator(runs), runs.item_count()))};
 }
 
 TEST_CASE("requests are batched under each rule") {
@@ -60,12 +61,14 @@ TEST_CASE("requests are batched under each rule") {
 
 TEST_CASE("signed differences of generated tokens are segmented") {
   const ints generated = read_column<int>("requests.txt", 1, 2);
-  const auto steps = to_device(table(19365, [&](i64 i) { return generated.at(i + 1) - generated[i]; }));
+  const auto steps =
+      to_device(table(19365, [&](i64 i) { return generated.at(i + 1) - generated[i]; }));
   CHECK(batches(steps, 100) == longs{23, 123654442});
 }
 
 TEST_CASE("carats are summed as floats") {
-  CHECK(batches(to_device(read_column<float>("diamonds.txt", 0, 7)), 10.0F) == longs{4557, 442862297});
+  CHECK(batches(to_device(read_column<float>("diamonds.txt", 0, 7)), 10.0F) ==
+        longs{4557, 442862297});
 }
 
 TEST_CASE("edges sort by source and target") {

@@ -23,7 +23,8 @@ struct compose {
 };
 
 template <class T, class Operation>
-void check_reduce(const ints& counts, const std::vector<T>& items, const T& init, Operation operation) {
+void check_reduce(const ints& counts, const std::vector<T>& items, const T& init,
+                  Operation operation) {
   std::vector<T> expected(counts.size() + 1, init);
   const longs ids = ids_of(counts);
   for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -34,7 +35,8 @@ void check_reduce(const ints& counts, const std::vector<T>& items, const T& init
   const auto device_items = to_device(items);
   const auto runs = ext::segments_from_counts(device_counts.begin(), device_counts.end());
   auto out = to_device(std::vector<T>(expected.size()));
-  CHECK((ext::reduce_segments(device_items.begin(), runs, out.begin(), init, operation) == out.end() - 1));
+  CHECK((ext::reduce_segments(device_items.begin(), runs, out.begin(), init, operation) ==
+         out.end() - 1));
   CHECK(first_difference(out, expected) == nowhere);
 }
 
@@ -42,7 +44,8 @@ template <int Padding>
 void check_composition(const ints& counts) {
   std::mt19937 engine(7);
   const auto draw = [&](i64) {
-    return affine<Padding>{static_cast<std::uint32_t>(engine()) | 1U, {static_cast<std::uint32_t>(engine())}};
+    return affine<Padding>{static_cast<std::uint32_t>(engine()) | 1U,
+                           {static_cast<std::uint32_t>(engine())}};
   };
   check_reduce(counts, table(offsets_of(counts).back(), draw), draw(0), compose{});
 }
@@ -60,7 +63,8 @@ TEST_CASE("an empty segment gets the initial value, and narrow items sum in the 
 TEST_CASE("each segment is reduced in order, with the initial value once") {
   for (const ints& counts : count_samples()) {
     CAPTURE(counts.size(), offsets_of(counts).back());
-    check_reduce(counts, random_values(offsets_of(counts).back(), -99, 99, 1), 1000, ::cuda::std::plus<>{});
+    check_reduce(counts, random_values(offsets_of(counts).back(), -99, 99, 1), 1000,
+                 ::cuda::std::plus<>{});
     check_composition<0>(counts);
     check_composition<4>(counts);
   }
@@ -71,7 +75,8 @@ TEST_CASE("values too large for on-chip memory are reduced too") {
 }
 
 TEST_CASE("rows and columns are reduced in either layout") {
-  for (const auto shape : {ext::row_major(300, 70), ext::column_major(300, 70), ext::row_major(3, 0)}) {
+  for (const auto shape :
+       {ext::row_major(300, 70), ext::column_major(300, 70), ext::row_major(3, 0)}) {
     const ints values = random_values(shape.size(), -99, 99, 3);
     ints by_row(shape.rows(), 5);
     ints by_column(shape.columns());

@@ -41,7 +41,8 @@ struct scrambled {
   unsigned modulus;
   __host__ __device__ byte operator()(i64 i) const {
     const std::uint64_t x = static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15U;
-    return static_cast<byte>(static_cast<unsigned>(((x ^ (x >> 29)) * 0xbf58476d1ce4e5b9U) >> 32) % modulus);
+    return static_cast<byte>(static_cast<unsigned>(((x ^ (x >> 29)) * 0xbf58476d1ce4e5b9U) >> 32) %
+                             modulus);
   }
 };
 
@@ -70,13 +71,16 @@ TEST_CASE("expansion past 32 bits", "[scale]") {
   need_memory((2 * n) + (16 * segments));
   const auto counts = computed(alternating{length});
   device<byte> out(n);
-  CHECK(ext::expand(counts, counts + segments, computed(scrambled{251}), out.begin(), out.end()) - out.begin() == n);
+  CHECK(ext::expand(counts, counts + segments, computed(scrambled{251}), out.begin(), out.end()) -
+            out.begin() ==
+        n);
 
   const auto runs = ext::segments_from_counts(counts, counts + segments);
   const auto check = [&](auto items) {
     auto ids = ext::make_segment_id_iterator(runs);
     auto ranks = ext::make_segment_rank_iterator(runs);
-    CHECK(count_wrong(n, is_wrongly_expanded<decltype(items), decltype(ids), decltype(ranks)>{items, ids, ranks, length}) == 0);
+    CHECK(count_wrong(n, is_wrongly_expanded<decltype(items), decltype(ids), decltype(ranks)>{
+                             items, ids, ranks, length}) == 0);
   };
   check(raw(out));
   check(ext::make_expand_iterator(computed(scrambled{251}), runs));
@@ -95,7 +99,8 @@ TEST_CASE("more than 2^32 segments", "[scale]") {
   auto ids = ext::make_segment_id_iterator(runs);
   CHECK(count_wrong(runs.item_count(), is_wrong_id<decltype(ids)>{ids}) == 0);
   device<byte> out(past_32 / 2);
-  CHECK((ext::expand(counts, counts + past_32, computed(scrambled{251}), out.begin(), out.end()) == out.end()));
+  CHECK((ext::expand(counts, counts + past_32, computed(scrambled{251}), out.begin(), out.end()) ==
+         out.end()));
   CHECK(out.back() == scrambled{251}(past_32 - 2));
 }
 
@@ -121,12 +126,15 @@ TEST_CASE("broadcast and its reduction past 32 bits", "[scale]") {
   ext::transform_with_column(out.begin(), shape, operand, out.begin(), ::cuda::std::plus<byte>{});
   auto rows = ext::make_row_broadcast_iterator(operand, shape);
   auto columns = ext::make_column_broadcast_iterator(operand, shape);
-  CHECK(count_wrong(shape.size(), is_wrongly_broadcast<decltype(rows), decltype(columns)>{raw(out), rows, columns, 65539}) == 0);
+  CHECK(count_wrong(shape.size(), is_wrongly_broadcast<decltype(rows), decltype(columns)>{
+                                      raw(out), rows, columns, 65539}) == 0);
 
   device<i64> sums(shape.rows());
   ext::reduce_rows(out.begin(), shape, sums.begin());
   const i64 of_row = thrust::reduce(operand, operand + 65539, i64{0});
-  CHECK(first_difference(sums, table(shape.rows(), [&](i64 i) { return of_row + (i64{65539} * scrambled{100}(i)); })) == nowhere);
+  CHECK(first_difference(sums, table(shape.rows(), [&](i64 i) {
+                           return of_row + (i64{65539} * scrambled{100}(i));
+                         })) == nowhere);
 }
 
 //! If no step is wrong then, by induction, all sums are the loop's.
@@ -136,7 +144,8 @@ struct is_wrong_step {
   const Sum* sums;
   Sum threshold;
   __device__ bool operator()(i64 i) const {
-    return sums[i] != (i == 0 || sums[i - 1] + items[i] > threshold ? items[i] : sums[i - 1] + items[i]);
+    return sums[i] !=
+           (i == 0 || sums[i - 1] + items[i] > threshold ? items[i] : sums[i - 1] + items[i]);
   }
 };
 
@@ -171,7 +180,9 @@ struct is_out_of_order {
   const Index* order;
   i64 n;
   __device__ bool operator()(i64 i) const {
-    const auto rank = [&](i64 k) { return (i64{scrambled{200}(order[k])} << 40) + static_cast<i64>(order[k]); };
+    const auto rank = [&](i64 k) {
+      return (i64{scrambled{200}(order[k])} << 40) + static_cast<i64>(order[k]);
+    };
     return static_cast<i64>(order[i]) >= n || (i > 0 && rank(i - 1) >= rank(i));
   }
 };
@@ -184,8 +195,12 @@ void check_large_argsort(i64 n) {
   CHECK(count_wrong(n, is_out_of_order<Index>{raw(order), n}) == 0);
 }
 
-TEST_CASE("argsort past 2^31 rows", "[scale]") { check_large_argsort<std::uint32_t>(past_31); }
-TEST_CASE("argsort past 2^32 rows", "[scale]") { check_large_argsort<std::uint64_t>(past_32); }
+TEST_CASE("argsort past 2^31 rows", "[scale]") {
+  check_large_argsort<std::uint32_t>(past_31);
+}
+TEST_CASE("argsort past 2^32 rows", "[scale]") {
+  check_large_argsort<std::uint64_t>(past_32);
+}
 
 }  // namespace
 }  // namespace test

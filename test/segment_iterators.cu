@@ -21,7 +21,9 @@ TEST_CASE_METHOD(sample, "the expanding iterators work in stock algorithms") {
   const longs expected = table(n, [&](i64 i) { return values[ids[i]]; });
   check_iterator(ext::make_expand_iterator(device_values.begin(), runs), expected);
   const auto offsets = to_device(offsets_of(counts));
-  check_iterator(ext::make_expand_iterator(device_values.begin(), offsets.begin() + 1, offsets.end()), expected);
+  check_iterator(
+      ext::make_expand_iterator(device_values.begin(), offsets.begin() + 1, offsets.end()),
+      expected);
 }
 
 TEST_CASE_METHOD(sample, "ids and ranks work in stock algorithms") {
@@ -30,9 +32,11 @@ TEST_CASE_METHOD(sample, "ids and ranks work in stock algorithms") {
 }
 
 TEST_CASE_METHOD(sample, "intervals gather and scatter") {
-  const ints starts = table(900, [](i64 segment) { return static_cast<int>((899 - segment) * 21); });
+  const ints starts =
+      table(900, [](i64 segment) { return static_cast<int>((899 - segment) * 21); });
   const auto device_starts = to_device(starts);
-  const auto intervals = ext::make_interval_iterator(device_values.begin(), device_starts.begin(), runs);
+  const auto intervals =
+      ext::make_interval_iterator(device_values.begin(), device_starts.begin(), runs);
   check_iterator(intervals, table(n, [&](i64 i) { return values[starts[ids[i]] + ranks[i]]; }));
 
   thrust::copy_n(thrust::counting_iterator<i64>(1000), n, intervals);
@@ -43,8 +47,10 @@ TEST_CASE_METHOD(sample, "intervals gather and scatter") {
 }
 
 TEST_CASE_METHOD(sample, "repeat and cycle work in stock algorithms") {
-  check_iterator(ext::make_repeat_iterator(device_values.begin(), 7), table(n, [&](i64 i) { return values[i / 7]; }));
-  check_iterator(ext::make_cycle_iterator(device_values.begin(), 7), table(n, [&](i64 i) { return values[i % 7]; }));
+  check_iterator(ext::make_repeat_iterator(device_values.begin(), 7),
+                 table(n, [&](i64 i) { return values[i / 7]; }));
+  check_iterator(ext::make_cycle_iterator(device_values.begin(), 7),
+                 table(n, [&](i64 i) { return values[i % 7]; }));
   CHECK(take(ext::make_repeat_iterator(device_values.begin(), 0), 0).empty());
   CHECK(message_of<std::invalid_argument>([&] { ext::make_repeat_iterator(values.begin(), -1); }) ==
         "thrust_ext: times is negative: -1");
@@ -52,8 +58,10 @@ TEST_CASE_METHOD(sample, "repeat and cycle work in stock algorithms") {
 }
 
 TEST_CASE_METHOD(sample, "iterators nest around stock ones and each other") {
-  const auto tripled = thrust::make_transform_iterator(thrust::counting_iterator<i64>(0), triple_it{});
-  const auto pairs = thrust::make_zip_iterator(ext::make_cycle_iterator(tripled, 5), device_values.begin());
+  const auto tripled =
+      thrust::make_transform_iterator(thrust::counting_iterator<i64>(0), triple_it{});
+  const auto pairs =
+      thrust::make_zip_iterator(ext::make_cycle_iterator(tripled, 5), device_values.begin());
   const auto nested = ext::make_repeat_iterator(ext::make_expand_iterator(pairs, runs), 2);
   CHECK(take(thrust::make_transform_iterator(nested, add_pair{}), 2 * n) ==
         table(2 * n, [&](i64 i) { return (3 * (ids[i / 2] % 5)) + values[ids[i / 2]]; }));
@@ -71,7 +79,9 @@ TEST_CASE("an iterator's system is that of the memory it reads") {
 TEST_CASE("assignment copies the state of a lambda inside") {
   const ints values = {1, 2, 3};
   const auto scaled_by = [&](int factor) {
-    const auto scale = [factor, name = std::string(40, 'x')](int x) { return x * factor * (name.empty() ? 0 : 1); };
+    const auto scale = [factor, name = std::string(40, 'x')](int x) {
+      return x * factor * (name.empty() ? 0 : 1);
+    };
     return ext::make_repeat_iterator(thrust::make_transform_iterator(values.begin(), scale), 2);
   };
   auto a = scaled_by(10);

@@ -29,9 +29,12 @@ void check_segments(const ext::device_segments& runs, const ints& counts) {
   REQUIRE(runs.item_count() == offsets.back());
   CHECK(runs.memory_bytes() <= (64 * counts.size()) + 4096);
   CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1), offsets) == nowhere);
-  CHECK(first_difference(take(runs.counts(), runs.segment_count()), longs(counts.begin(), counts.end())) == nowhere);
-  CHECK(first_difference(take(ext::make_segment_id_iterator(runs), runs.item_count()), ids_of(counts)) == nowhere);
-  CHECK(first_difference(take(ext::make_segment_rank_iterator(runs), runs.item_count()), ranks_of(counts)) == nowhere);
+  CHECK(first_difference(take(runs.counts(), runs.segment_count()),
+                         longs(counts.begin(), counts.end())) == nowhere);
+  CHECK(first_difference(take(ext::make_segment_id_iterator(runs), runs.item_count()),
+                         ids_of(counts)) == nowhere);
+  CHECK(first_difference(take(ext::make_segment_rank_iterator(runs), runs.item_count()),
+                         ranks_of(counts)) == nowhere);
 }
 
 TEST_CASE("counts, offsets and sorted ids describe the same segments") {
@@ -86,8 +89,9 @@ TEST_CASE("bad descriptions name the first offending position and value") {
         "thrust_ext: the count at position 2 is negative: -3");
   CHECK(message_of<invalid>([] { from_counts<int>({1, -1}); }) ==
         "thrust_ext: the count at position 1 is negative: -1");
-  CHECK(message_of<std::overflow_error>([] { from_counts<i64>({INT64_MAX, 0, 1, INT64_MAX, INT64_MAX}); }) ==
-        "thrust_ext: the count at position 2, 1, takes the total past 2^63 - 1");
+  CHECK(message_of<std::overflow_error>([] {
+          from_counts<i64>({INT64_MAX, 0, 1, INT64_MAX, INT64_MAX});
+        }) == "thrust_ext: the count at position 2, 1, takes the total past 2^63 - 1");
   CHECK(message_of<invalid>([] { from_offsets<i64>({}); }) ==
         "thrust_ext: there are no offsets; n segments need n + 1");
   CHECK(message_of<invalid>([] { from_offsets<i64>({0, 5, 4, 3}); }) ==
@@ -96,8 +100,10 @@ TEST_CASE("bad descriptions name the first offending position and value") {
         "thrust_ext: the offset at position 1, 9223372036854775807, takes the total past 2^63 - 1");
   CHECK(message_of<invalid>([] { from_ids({0, 2, 1}, 3); }) ==
         "thrust_ext: ids are not sorted at position 2: 1 follows 2");
-  CHECK(message_of<invalid>([] { from_ids({0, 3}, 3); }) == "thrust_ext: the id at position 1, 3, is outside [0, 3)");
-  CHECK(message_of<invalid>([] { from_ids({-1}, 3); }) == "thrust_ext: the id at position 0, -1, is outside [0, 3)");
+  CHECK(message_of<invalid>([] { from_ids({0, 3}, 3); }) ==
+        "thrust_ext: the id at position 1, 3, is outside [0, 3)");
+  CHECK(message_of<invalid>([] { from_ids({-1}, 3); }) ==
+        "thrust_ext: the id at position 0, -1, is outside [0, 3)");
   CHECK_THROWS_AS(from_ids({}, -1), invalid);
   CHECK_THROWS_AS(from_ids({}, INT64_MAX), std::bad_alloc);
 }
@@ -116,9 +122,11 @@ TEST_CASE("host iterators and host policies give host segments") {
   const ints counts = {2, 0, 1};
   const std::vector<std::string> words = {"a", "b", "c"};
   const ext::host_segments runs = ext::segments_from_counts(counts.begin(), counts.end());
-  const ext::host_segments serial = ext::segments_from_counts(thrust::seq, counts.data(), counts.data() + 3);
+  const ext::host_segments serial =
+      ext::segments_from_counts(thrust::seq, counts.data(), counts.data() + 3);
   const auto repeated = ext::expanded(words.begin(), runs);
-  CHECK(std::vector<std::string>(repeated.begin(), repeated.end()) == std::vector<std::string>{"a", "a", "c"});
+  CHECK(std::vector<std::string>(repeated.begin(), repeated.end()) ==
+        std::vector<std::string>{"a", "a", "c"});
   CHECK(serial.item_count() == 3);
 }
 

@@ -30,7 +30,8 @@ ints stable_order(i64 n, Less less) {
 
 template <class T>
 ints order_of(const std::vector<T>& keys, bool descends = false) {
-  return stable_order(static_cast<i64>(keys.size()), [&](int a, int b) { return comes_before(keys[a], keys[b], descends); });
+  return stable_order(static_cast<i64>(keys.size()),
+                      [&](int a, int b) { return comes_before(keys[a], keys[b], descends); });
 }
 
 template <class T>
@@ -46,10 +47,10 @@ ints argsorted(Keys first, i64 n, Order... order) {
 }
 
 //! Sizes on both sides of those at which the GPU changes its strategy.
-inline longs sort_sizes([[maybe_unused]] i64 largest = 1 << 19) {
+inline longs sort_sizes([[maybe_unused]] i64 largest = 1 << 21) {
 #ifdef __CUDACC__
   longs sizes = {0, 1, 1000, 20000, (1 << 19) - 1};
-  for (const i64 edge : {1 << 19, 1 << 22, 1 << 23}) {
+  for (const i64 edge : {1 << 19, 1 << 21, 1 << 22, 1 << 23}) {
     if (edge <= largest) {
       sizes.push_back(edge);
     }

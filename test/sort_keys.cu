@@ -33,7 +33,8 @@ TEST_CASE("less and greater mean ascending and descending") {
   const floats keys = {-nan, 2, 5, 2};
   CHECK(argsort_of(keys, std::less<>{}) == ints{1, 3, 2, 0});
   CHECK(argsort_of(keys, ::cuda::std::less<float>{}) == ints{1, 3, 2, 0});
-  CHECK(argsort_of(keys, std::greater<float>{}) == ints{2, 1, 3, 0});  // NOLINT(modernize-use-transparent-functors)
+  CHECK(argsort_of(keys, std::greater<float>{}) ==
+        ints{2, 1, 3, 0});  // NOLINT(modernize-use-transparent-functors)
   CHECK(argsort_of(keys, ::cuda::std::greater<>{}) == ints{2, 1, 3, 0});
 }
 
@@ -43,7 +44,8 @@ void check_column(const std::vector<T>& keys, Order direction) {
   const ints order = order_of(keys, Order::descends(0));
   CHECK(first_difference(argsort_of(keys, direction), order) == nowhere);
   auto sorted = to_device(keys);
-  auto values = to_device(table(static_cast<i64>(keys.size()), [](i64 i) { return static_cast<int>(i); }));
+  auto values =
+      to_device(table(static_cast<i64>(keys.size()), [](i64 i) { return static_cast<int>(i); }));
   ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), direction);
   CHECK(first_difference(values, order) == nowhere);
   CHECK(first_difference(sorted, permuted(keys, order)) == nowhere);
@@ -56,7 +58,8 @@ TEST_CASE("integer keys of any range sort as std::stable_sort does") {
     check_column(random_values(n, 0, 65535, 2), ext::descending);
     check_column(random_values(n, -70000, -300, 3), ext::ascending);
     check_column(random_values<i64>(n, INT64_MIN, INT64_MAX, 4), ext::descending);
-    check_column(random_values<i64>(n, i64{1} << 40, (i64{1} << 40) + (i64{1} << 32), 5), ext::descending);
+    check_column(random_values<i64>(n, i64{1} << 40, (i64{1} << 40) + (i64{1} << 32), 5),
+                 ext::descending);
   }
   for (const i64 n : sort_sizes(1 << 23)) {
     check_column(random_values(n, INT32_MIN, INT32_MAX, 6), ext::ascending);
@@ -69,8 +72,15 @@ TEST_CASE("integer keys of any range sort as std::stable_sort does") {
 template <class T>
 std::vector<T> special_values(i64 n, std::size_t kinds) {
   using limits = std::numeric_limits<T>;
-  const T specials[] = {0, -T{0}, limits::infinity(), -limits::infinity(), limits::denorm_min(),
-                        -limits::denorm_min(), limits::quiet_NaN(), -limits::quiet_NaN(), -limits::signaling_NaN()};
+  const T specials[] = {0,
+                        -T{0},
+                        limits::infinity(),
+                        -limits::infinity(),
+                        limits::denorm_min(),
+                        -limits::denorm_min(),
+                        limits::quiet_NaN(),
+                        -limits::quiet_NaN(),
+                        -limits::signaling_NaN()};
   auto values = random_values<T>(n, -1000, 1000, 8);
   for (i64 i = 0; i < n; i += 10) {
     values[i] = specials[(i / 10) % kinds];
@@ -108,8 +118,10 @@ TEST_CASE("the order objects make stock searches agree with the sort") {
   CHECK(thrust::lower_bound(keys.begin(), keys.end(), 0.0F, ext::descending) - keys.begin() == 2);
   CHECK(thrust::lower_bound(keys.begin(), keys.end(), nan, ext::descending) - keys.begin() == 4);
   device<float> merged(12);
-  thrust::merge(keys.begin(), keys.end(), keys.begin(), keys.end(), merged.begin(), ext::descending);
-  CHECK(first_difference(take(merged.begin(), 8), floats{7, 7, 1, 1, -0.0F, 0.0F, -0.0F, 0.0F}) == nowhere);
+  thrust::merge(keys.begin(), keys.end(), keys.begin(), keys.end(), merged.begin(),
+                ext::descending);
+  CHECK(first_difference(take(merged.begin(), 8), floats{7, 7, 1, 1, -0.0F, 0.0F, -0.0F, 0.0F}) ==
+        nowhere);
 
   CHECK(ext::descending(keys[0], keys[1]));
   CHECK(ext::ascending(-1, 1U));
@@ -122,8 +134,9 @@ TEST_CASE("the order objects make stock searches agree with the sort") {
 TEST_CASE("an index type too narrow for the rows is refused") {
   const ints keys(257);
   std::vector<std::uint8_t> indices(257);
-  CHECK(message_of<std::overflow_error>([&] { ext::argsort(keys.begin(), keys.end(), indices.begin()); }) ==
-        "thrust_ext: the index type cannot hold 256, the last of 257 rows");
+  CHECK(message_of<std::overflow_error>([&] {
+          ext::argsort(keys.begin(), keys.end(), indices.begin());
+        }) == "thrust_ext: the index type cannot hold 256, the last of 257 rows");
   ext::argsort(keys.begin(), keys.end() - 1, indices.begin());
   CHECK(indices[255] == 255);
 }

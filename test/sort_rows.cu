@@ -28,12 +28,14 @@ void check_columns(const ints& keys, std::index_sequence<Columns...> /*columns*/
   const auto n = static_cast<i64>(keys.size());
   CAPTURE(n, sizeof...(Ts), (sizeof(Ts) + ...));
   const ints order = order_of(keys);
-  const std::tuple<std::vector<Ts>...> before(column<Ts>(n, Columns)...);
-  std::tuple<device<Ts>...> columns(to_device(std::get<Columns>(before))...);
+  std::tuple<device<Ts>...> columns;
+  ((std::get<Columns>(columns) = to_device(column<Ts>(n, Columns))), ...);
   auto sorted = to_device(keys);
-  ext::soa_sort_by_key(sorted.begin(), sorted.end(), ext::zip(std::get<Columns>(columns)...).begin());
+  ext::soa_sort_by_key(sorted.begin(), sorted.end(),
+                       ext::zip(std::get<Columns>(columns)...).begin());
   CHECK(first_difference(sorted, permuted(keys, order)) == nowhere);
-  CHECK(longs{first_difference(std::get<Columns>(columns), permuted(std::get<Columns>(before), order))...} ==
+  CHECK(longs{first_difference(std::get<Columns>(columns),
+                               permuted(column<Ts>(n, Columns), order))...} ==
         longs(sizeof...(Ts), nowhere));
 }
 
@@ -55,8 +57,9 @@ TEST_CASE("rows of every width move whole") {
     check_values<float, record<3>>(n);
     check_values<std::uint8_t, double>(n);
   }
-  for (const i64 n : {i64{129}, sort_sizes().back()}) {
-    check_four_times<double, std::uint8_t, float, record<32>, std::int16_t, double, record<3>, double>(n);
+  for (const i64 n : {i64{129}, sort_sizes(1 << 19).back()}) {
+    check_four_times<double, std::uint8_t, float, record<32>, std::int16_t, double, record<3>,
+                     double>(n);
   }
   check_values<record<33>, int, record<4096>>(700);
 }
@@ -64,7 +67,8 @@ TEST_CASE("rows of every width move whole") {
 TEST_CASE("descending sorts keep zipped values with their keys") {
   auto keys = to_device(ints{2, 4, 1, 3});
   auto values = to_device(ints{20, 40, 10, 30});
-  ext::soa_sort_by_key(keys.begin(), keys.end(), thrust::make_zip_iterator(values.begin()), std::greater<>{});
+  ext::soa_sort_by_key(keys.begin(), keys.end(), thrust::make_zip_iterator(values.begin()),
+                       std::greater<>{});
   CHECK(to_host(values) == ints{40, 30, 20, 10});
 }
 
@@ -110,7 +114,8 @@ TEST_CASE("large structs sort by a function or by a member") {
 }
 
 struct bin_of_point {
-  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<int, int> operator()(const ::cuda::std::tuple<int, int, int>& point) const {
+  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<int, int> operator()(
+      const ::cuda::std::tuple<int, int, int>& point) const {
     return {::cuda::std::get<0>(point) / 100, ::cuda::std::get<1>(point) / 100};
   }
 };
@@ -140,8 +145,10 @@ TEST_CASE("soa_permute gathers in place, with repeats, and refuses a bad index")
 
   for (const int bad : {-1, 3000}) {
     indices[2000] = indices[2500] = bad;
-    CHECK(message_of<std::invalid_argument>([&] { ext::soa_permute(rows.begin(), rows.end(), indices.begin()); }) ==
-          "thrust_ext: the index at position 2000, " + std::to_string(bad) + ", is outside [0, 3000)");
+    CHECK(message_of<std::invalid_argument>([&] {
+            ext::soa_permute(rows.begin(), rows.end(), indices.begin());
+          }) == "thrust_ext: the index at position 2000, " + std::to_string(bad) +
+                    ", is outside [0, 3000)");
     CHECK(to_host(a) == permuted(values, picks));
   }
 }

@@ -34,13 +34,15 @@ void check_three(const std::vector<A>& a, const std::vector<B>& b, const std::ve
 }
 
 std::vector<std::uint32_t> below_bits(i64 n, int bits, std::uint64_t seed) {
-  return random_values<std::uint32_t>(n, 0, static_cast<std::uint32_t>((std::uint64_t{1} << bits) - 1), seed);
+  return random_values<std::uint32_t>(
+      n, 0, static_cast<std::uint32_t>((std::uint64_t{1} << bits) - 1), seed);
 }
 
 TEST_CASE("three keys sort on both sides of each word boundary") {
   for (const i64 n : sort_sizes()) {
     for (const int bits : {0, 16, 17, 48, 49, 64}) {
-      check_three(below_bits(n, bits / 2, 1), below_bits(n, bits - (bits / 2), 2), below_bits(n, bits == 0 ? 0 : 16, 3));
+      check_three(below_bits(n, bits / 2, 1), below_bits(n, bits - (bits / 2), 2),
+                  below_bits(n, bits == 0 ? 0 : 16, 3));
     }
   }
 }
@@ -52,7 +54,8 @@ TEST_CASE("ties in the leading word are refined, however many there are") {
     return table(n, [&](i64 i) { return wide[i % period < length ? i - (i % period) : i]; });
   };
   // Few ties; neighbouring ones that a sample cannot see, below and above half; and heavy ones.
-  for (const auto& leading : {wide, tied_every(8, 2), tied_every(2, 2), table(n, [&](i64 i) { return wide[i % 100]; })}) {
+  for (const auto& leading :
+       {wide, tied_every(8, 2), tied_every(2, 2), table(n, [&](i64 i) { return wide[i % 100]; })}) {
     check_three(leading, table(n, [&](i64 i) { return wide[i / 4]; }), below_bits(n, 32, 5));
   }
 }
@@ -76,10 +79,12 @@ TEST_CASE("a stock zip of members, bool among them, is a key") {
   const auto levels = random_values<std::uint8_t>(5000, 0, 255, 8);
   const auto rows = table(5000, [&](i64 i) { return flags{i % 3 == 0, levels[i]}; });
   const auto on_device = to_device(rows);
-  const auto keys = thrust::make_zip_iterator(ext::make_member_iterator(on_device.begin(), &flags::open),
-                                              ext::make_member_iterator(on_device.begin(), &flags::level));
-  CHECK(argsorted(keys, 5000, ext::descending) ==
-        order_of(table(5000, [&](i64 i) { return (rows[i].open ? 256 : 0) + rows[i].level; }), true));
+  const auto keys =
+      thrust::make_zip_iterator(ext::make_member_iterator(on_device.begin(), &flags::open),
+                                ext::make_member_iterator(on_device.begin(), &flags::level));
+  CHECK(
+      argsorted(keys, 5000, ext::descending) ==
+      order_of(table(5000, [&](i64 i) { return (rows[i].open ? 256 : 0) + rows[i].level; }), true));
 }
 
 struct by_last_digit {
@@ -88,16 +93,20 @@ struct by_last_digit {
 
 struct name {
   int letters[10];
-  THRUST_EXT_HOST_DEVICE bool operator<(const name& other) const { return letters[9] < other.letters[9]; }
+  THRUST_EXT_HOST_DEVICE bool operator<(const name& other) const {
+    return letters[9] < other.letters[9];
+  }
 };
 
 TEST_CASE("any comparator and any key type get a stable comparison sort") {
   const ints numbers = random_values(20000, 0, 999, 9);
   auto keys = to_device(numbers);
   ext::soa_sort(keys.begin(), keys.end(), by_last_digit{});
-  CHECK(to_host(keys) == permuted(numbers, order_of(table(20000, [&](i64 i) { return numbers[i] % 10; }))));
+  CHECK(to_host(keys) ==
+        permuted(numbers, order_of(table(20000, [&](i64 i) { return numbers[i] % 10; }))));
 
-  const auto names = to_device(table(20000, [&](i64 i) { return name{{0, 0, 0, 0, 0, 0, 0, 0, 0, numbers[i]}}; }));
+  const auto names =
+      to_device(table(20000, [&](i64 i) { return name{{0, 0, 0, 0, 0, 0, 0, 0, 0, numbers[i]}}; }));
   CHECK(argsorted(names.begin(), 20000, ext::descending) == order_of(numbers, true));
 }
 

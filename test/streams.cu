@@ -22,7 +22,9 @@ struct async_allocator {
 
   T* allocate(std::size_t count) {
     T* block = nullptr;
-    return cudaMallocAsync(&block, count * sizeof(T), stream) == cudaSuccess ? block : throw std::bad_alloc();
+    return cudaMallocAsync(&block, count * sizeof(T), stream) == cudaSuccess
+               ? block
+               : throw std::bad_alloc();
   }
 
   void deallocate(T* block, std::size_t /*count*/) { cudaFreeAsync(block, stream); }
@@ -99,7 +101,8 @@ TEST_CASE("checked calls refuse to be captured, and leave the capture valid") {
   REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
   for (const auto& named : data.calls(policy, allocator)) {
     CAPTURE(named.first);
-    CHECK(message_of<thrust::system_error>(named.second).find("use thrust_ext::nosync") != std::string::npos);
+    CHECK(message_of<thrust::system_error>(named.second).find("use thrust_ext::nosync") !=
+          std::string::npos);
   }
   cudaGraph_t graph = nullptr;
   REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
@@ -109,7 +112,8 @@ TEST_CASE("checked calls refuse to be captured, and leave the capture valid") {
 std::uint64_t pooled_bytes() {
   std::uint64_t bytes = 0;
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-  REQUIRE(cudaMemPoolGetAttribute(ext::detail::gpu::scratch_pool(), cudaMemPoolAttrReservedMemCurrent, &bytes) == cudaSuccess);
+  REQUIRE(cudaMemPoolGetAttribute(ext::detail::gpu::scratch_pool(),
+                                  cudaMemPoolAttrReservedMemCurrent, &bytes) == cudaSuccess);
   return bytes;
 }
 
@@ -119,7 +123,8 @@ TEST_CASE("only calls without an allocator use the pool, and release_scratch emp
   CHECK(pooled_bytes() > 0);
   ext::release_scratch();
   CHECK(pooled_bytes() == 0);
-  ext::wrap_scan(thrust::cuda::par(async_allocator<char>(nullptr)), data.extra.begin(), data.extra.end(), data.out.begin(), 5000);
+  ext::wrap_scan(thrust::cuda::par(async_allocator<char>(nullptr)), data.extra.begin(),
+                 data.extra.end(), data.out.begin(), 5000);
   CHECK(pooled_bytes() == 0);
 }
 

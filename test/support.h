@@ -16,6 +16,14 @@
 #include <string>
 #include <vector>
 
+// nvcc 13.0 can loop forever over the diagnostic pragmas that Catch2's assertions put in templates.
+#ifdef __NVCC__
+#undef CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#undef CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#define CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#define CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#endif
+
 namespace test {
 
 namespace ext = thrust_ext;
@@ -69,7 +77,8 @@ std::vector<T> random_values(i64 count, T least, T greatest, std::uint64_t seed)
     std::uniform_real_distribution<T> draw(least, greatest);
     return table(count, [&](i64) { return draw(engine); });
   } else {
-    std::uniform_int_distribution<std::conditional_t<std::is_signed_v<T>, i64, std::uint64_t>> draw(least, greatest);
+    std::uniform_int_distribution<std::conditional_t<std::is_signed_v<T>, i64, std::uint64_t>> draw(
+        least, greatest);
     return table(count, [&](i64) { return static_cast<T>(draw(engine)); });
   }
 }
@@ -90,7 +99,8 @@ template <class T>
 i64 first_difference(const std::vector<T>& a, const std::vector<T>& b) {
   const std::size_t common = std::min(a.size(), b.size());
   for (std::size_t i = 0; i < common; ++i) {
-    if (std::memcmp(static_cast<const void*>(&a[i]), static_cast<const void*>(&b[i]), sizeof(T)) != 0) {
+    if (std::memcmp(static_cast<const void*>(&a[i]), static_cast<const void*>(&b[i]), sizeof(T)) !=
+        0) {
       return static_cast<i64>(i);
     }
   }

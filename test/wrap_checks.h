@@ -20,12 +20,14 @@ struct wrapped {
 
 //! `keys` may be empty.
 template <class Out, class T, class Threshold, ext::wrap_mode Mode>
-wrapped<Out> wrap_loop(const std::vector<T>& items, const ext::wrap_rule<Threshold, Mode>& rule, const ints& keys = {}) {
+wrapped<Out> wrap_loop(const std::vector<T>& items, const ext::wrap_rule<Threshold, Mode>& rule,
+                       const ints& keys = {}) {
   wrapped<Out> result;
   exact_t<T> sum = 0;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto position = static_cast<i64>(i);
-    const bool wraps = Mode == ext::wrap_mode::before ? sum + items[i] > rule.threshold() : sum >= rule.threshold();
+    const bool wraps = Mode == ext::wrap_mode::before ? sum + items[i] > rule.threshold()
+                                                      : sum >= rule.threshold();
     if (i == 0 || wraps || position - result.offsets.back() == rule.item_limit() ||
         (!keys.empty() && keys[i] != keys[i - 1])) {
       result.offsets.push_back(position);
@@ -52,7 +54,8 @@ std::vector<T> canonical(std::vector<T> values) {
 
 //! Runs the CPU systems' parallel path as if there were enough cores for it.
 template <class Out, class T, class Rule>
-auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const ints& keys, std::vector<Out>& out) {
+auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const ints& keys,
+                        std::vector<Out>& out) {
   namespace detail = ext::detail;
   const auto n = static_cast<i64>(items.size());
 #ifdef __CUDACC__
@@ -66,11 +69,13 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
   auto step = detail::make_step<T>(rule);
   const detail::wrap_job<decltype(step), const T*, detail::sum_sink<Out*, T>> job{
       step, items.data(), {keys.empty() ? nullptr : breaks.data()}, {out.data()}};
-  return wrap_items(executor, job, n, detail::ready(ext::wrap_state<T>{}), detail::fewest_wrap_workers);
+  return wrap_items(executor, job, n, detail::ready(ext::wrap_state<T>{}),
+                    detail::fewest_wrap_workers);
 }
 
 //! Enough items for that path.
-inline constexpr i64 many = (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
+inline constexpr i64 many =
+    (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
 
 template <class Out, class T, class Rule>
 void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys = {}) {
@@ -80,7 +85,8 @@ void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys 
   const auto device_keys = to_device(keys);
   device<Out> out(items.size() + 1, 77);
   const auto end = keys.empty() ? ext::wrap_scan(input.begin(), input.end(), out.begin(), rule)
-                                : ext::wrap_scan_by_key(device_keys.begin(), device_keys.end(), input.begin(), out.begin(), rule);
+                                : ext::wrap_scan_by_key(device_keys.begin(), device_keys.end(),
+                                                        input.begin(), out.begin(), rule);
   CHECK((end == out.end() - 1));
   auto sums = canonical(to_host(out));
   CHECK(sums.back() == 77);
@@ -100,8 +106,10 @@ void check_segments(const std::vector<T>& items, const Rule& rule, const ints& k
   const auto input = to_device(items);
   const auto device_keys = to_device(keys);
   const auto runs = keys.empty() ? ext::wrap_segments(input.begin(), input.end(), rule)
-                                 : ext::wrap_segments_by_key(device_keys.begin(), device_keys.end(), input.begin(), rule);
-  CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1), wrap_loop<T>(items, rule, keys).offsets) == nowhere);
+                                 : ext::wrap_segments_by_key(device_keys.begin(), device_keys.end(),
+                                                             input.begin(), rule);
+  CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1),
+                         wrap_loop<T>(items, rule, keys).offsets) == nowhere);
 }
 
 //! Scans in place, in chunks of lengths on both sides of each change of path.

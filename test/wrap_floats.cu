@@ -15,7 +15,9 @@ TEST_CASE("small floats after a large one are not lost") {
 
 TEST_CASE("a threshold is compared in its own type") {
   for (const double threshold : {0.1, 0.3, 0.7, 1.1, 1e-50, 1e50, -1e50}) {
-    for (const floats& items : {floats(50, 0.1F), floats{0.0F, static_cast<float>(std::min(std::abs(threshold), 1.0)), 0.0F}}) {
+    for (const floats& items :
+         {floats(50, 0.1F),
+          floats{0.0F, static_cast<float>(std::min(std::abs(threshold), 1.0)), 0.0F}}) {
       check_sums<float>(items, ext::wrap_before(threshold));
       check_sums<float>(items, ext::wrap_after(threshold));
     }
@@ -24,7 +26,8 @@ TEST_CASE("a threshold is compared in its own type") {
 }
 
 template <class T>
-void check_rules(const std::vector<T>& items, T threshold, i64 most = INT64_MAX, const ints& keys = {}) {
+void check_rules(const std::vector<T>& items, T threshold, i64 most = INT64_MAX,
+                 const ints& keys = {}) {
   check_sums<T>(items, ext::wrap_before(threshold).max_items(most), keys);
   if constexpr (std::is_same_v<T, float>) {
     check_sums<T>(items, ext::wrap_after(threshold).max_items(most), keys);
@@ -47,8 +50,9 @@ TEST_CASE("float sums equal the loop's bit for bit at every segment length") {
 
 TEST_CASE("long stretches, negative items, limits and keys hand over between the float paths") {
   const floats noise = random_values(100000, 0.0F, 1.0F, 3);
-  const floats mixed = join<float>({floats(9000, 0.0F), noise, floats(1500, -0.0F), noise, floats(200000, 1e-7F),
-                                    random_values(100000, -1.0F, 1.1F, 4), noise, floats(5000, 0.0F)});
+  const floats mixed =
+      join<float>({floats(9000, 0.0F), noise, floats(1500, -0.0F), noise, floats(200000, 1e-7F),
+                   random_values(100000, -1.0F, 1.1F, 4), noise, floats(5000, 0.0F)});
   for (const float threshold : {-1.0F, 0.0F, 7.0F, 480.0F}) {
     check_rules(mixed, threshold);
     check_rules(mixed, threshold, 50);
@@ -62,9 +66,12 @@ TEST_CASE("denormals, infinities, NaN and signed zeros behave as in the loop") {
   using limits = std::numeric_limits<float>;
   for (const i64 n : {i64{2000}, i64{50000}}) {
     const ints steps = random_values(n, 0, 9, 6);
-    check_rules(table(n, [&](i64 i) { return limits::denorm_min() * static_cast<float>(steps[i]); }), 40 * limits::denorm_min());
+    check_rules(
+        table(n, [&](i64 i) { return limits::denorm_min() * static_cast<float>(steps[i]); }),
+        40 * limits::denorm_min());
     check_rules(floats(n, -0.0F), 0.0F);
-    for (const float special : {limits::infinity(), -limits::infinity(), limits::quiet_NaN(), limits::max()}) {
+    for (const float special :
+         {limits::infinity(), -limits::infinity(), limits::quiet_NaN(), limits::max()}) {
       floats items = random_values(n, 0.0F, 1.0F, 7);
       items[n / 3] = items[(n / 3) + 1] = special;
       items[n / 2] = limits::infinity();

@@ -14,17 +14,20 @@ void check_known(const ints& items, const Rule& rule, const ints& sums, const lo
 }
 
 TEST_CASE("small scans have their known answers") {
-  check_known({2, 4, 1, 5, 4, 2, 3, 5, 1, 2, 1, 4, 3, 4, 2, 4}, 20, {2, 6, 7, 12, 16, 18, 3, 8, 9, 11, 12, 16, 19, 4, 6, 10},
-              ids_of({6, 7, 3}));
-  check_known({7, 6, 2, 2, 5, 5, 8, 4, 0, 1, 1, 1, 8, 10, 1, 1}, 20, {7, 13, 15, 17, 5, 10, 18, 4, 4, 5, 6, 7, 15, 10, 11, 12},
-              ids_of({4, 3, 6, 3}));
+  check_known({2, 4, 1, 5, 4, 2, 3, 5, 1, 2, 1, 4, 3, 4, 2, 4}, 20,
+              {2, 6, 7, 12, 16, 18, 3, 8, 9, 11, 12, 16, 19, 4, 6, 10}, ids_of({6, 7, 3}));
+  check_known({7, 6, 2, 2, 5, 5, 8, 4, 0, 1, 1, 1, 8, 10, 1, 1}, 20,
+              {7, 13, 15, 17, 5, 10, 18, 4, 4, 5, 6, 7, 15, 10, 11, 12}, ids_of({4, 3, 6, 3}));
   check_known({15, 0, 3, 4, 12, 1}, 10, {15, 0, 3, 7, 12, 1}, {0, 1, 1, 1, 2, 3});
   check_known({4, 6, 3, 5, 4, 2}, ext::wrap_after(10), {4, 10, 3, 8, 12, 2}, {0, 0, 1, 1, 1, 2});
-  check_known({1, 1, 1, 1, 9, 2}, ext::wrap_before(10).max_items(3), {1, 2, 3, 1, 10, 2}, {0, 0, 0, 1, 1, 2});
+  check_known({1, 1, 1, 1, 9, 2}, ext::wrap_before(10).max_items(3), {1, 2, 3, 1, 10, 2},
+              {0, 0, 0, 1, 1, 2});
   check_known({3, -4, 5, 2, -1, 6}, 5, {3, -1, 4, 2, 1, 6}, {0, 0, 0, 1, 1, 2});
-  check_known({2000000000, 2000000000, 7}, INT32_MAX, {2000000000, 2000000000, 2000000007}, {0, 1, 1});
+  check_known({2000000000, 2000000000, 7}, INT32_MAX, {2000000000, 2000000000, 2000000007},
+              {0, 1, 1});
   check_known({}, 1, {}, {});
-  check_known(ints(1000000, 3), 20, table(1000000, [](i64 i) { return static_cast<int>(3 + (3 * (i % 6))); }),
+  check_known(ints(1000000, 3), 20,
+              table(1000000, [](i64 i) { return static_cast<int>(3 + (3 * (i % 6))); }),
               table(1000000, [](i64 i) { return i / 6; }));
 }
 
@@ -39,7 +42,8 @@ TEST_CASE("thresholds of any type compare as numbers") {
   check_known({-9, -9}, -1e300, {-9, -9}, {0, 1});
 }
 
-void check_both_rules(const ints& items, i64 threshold, i64 most = INT64_MAX, const ints& keys = {}) {
+void check_both_rules(const ints& items, i64 threshold, i64 most = INT64_MAX,
+                      const ints& keys = {}) {
   check_sums<int>(items, ext::wrap_before(threshold).max_items(most), keys);
   check_sums<int>(items, ext::wrap_after(threshold).max_items(most), keys);
   check_segments(items, ext::wrap_before(threshold).max_items(most), keys);
@@ -72,7 +76,8 @@ ints patchwork(i64 count, int least, std::uint64_t seed) {
     constexpr int sizes[] = {0, 0, 1, 3, 100, 5000};
     const int size = sizes[engine() % std::size(sizes)];
     const i64 length = 1 + static_cast<i64>(engine() % (i64{1} << (engine() % 17)));
-    const ints part = random_values(length, engine() % 2 == 0 ? size : std::max(least, -size), size, engine());
+    const ints part =
+        random_values(length, engine() % 2 == 0 ? size : std::max(least, -size), size, engine());
     items.insert(items.end(), part.begin(), part.end());
   }
   items.resize(count);
@@ -95,7 +100,11 @@ TEST_CASE("negative items give the loop's result under any drift") {
     check_both_rules(random_values(many, -9, 9, 2), threshold);
     check_both_rules(random_values(many, -9, 8, 3), threshold);
     // An item above the threshold ends each strip, and a negative one takes the sum back below.
-    check_both_rules(table(30000, [](i64 i) { return i % 512 == 511 ? 6000 : i % 1024 == 0 ? -7000 : 1; }), threshold);
+    check_both_rules(
+        table(30000, [](i64 i) { return i % 512 == 511  ? 6000
+                                        : i % 1024 == 0 ? -7000
+                                                        : 1; }),
+        threshold);
   }
 }
 
@@ -143,8 +152,10 @@ TEST_CASE("the first sum that the output cannot hold is an error, which leaves t
       const auto sums = wrap_loop<i64>(items, rule).sums;
       auto data = to_device(items);
       ext::wrap_state<int> state;
-      CHECK(message_of<std::overflow_error>([&] { ext::wrap_scan(data.begin(), data.end(), data.begin(), rule, state); }) ==
-            "thrust_ext: the output type cannot hold the sum at position " + std::to_string(bad) + ": " + std::to_string(sums[bad]));
+      CHECK(message_of<std::overflow_error>([&] {
+              ext::wrap_scan(data.begin(), data.end(), data.begin(), rule, state);
+            }) == "thrust_ext: the output type cannot hold the sum at position " +
+                      std::to_string(bad) + ": " + std::to_string(sums[bad]));
       CHECK(state.count == 0);
       CHECK(scan_on_many_cores(items, rule, {}, items).unfit_position == bad);
     }
@@ -155,8 +166,9 @@ TEST_CASE("bad rules are refused") {
   CHECK(message_of<std::invalid_argument>([] { return ext::wrap_before(1).max_items(0); }) ==
         "thrust_ext: max_items must be at least 1, but is 0");
   device<int> none;
-  CHECK(message_of<std::invalid_argument>([&] { ext::wrap_scan(none.begin(), none.end(), none.begin(), std::nan("")); }) ==
-        "thrust_ext: the threshold is NaN");
+  CHECK(message_of<std::invalid_argument>([&] {
+          ext::wrap_scan(none.begin(), none.end(), none.begin(), std::nan(""));
+        }) == "thrust_ext: the threshold is NaN");
   STATIC_CHECK(!std::is_invocable_v<decltype(ext::wrap_before(1)), int, int>);
 }
 

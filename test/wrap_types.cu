@@ -10,15 +10,18 @@ namespace {
 TEST_CASE("narrow items are summed as numbers") {
   for (const i64 n : {i64{700}, many}) {
     for (const int threshold : {255, 2000, 60000}) {
-      check_sums<std::uint16_t>(random_values<std::uint8_t>(n, 0, 255, 1), ext::wrap_before(threshold));
-      check_sums<i64>(random_values<std::int16_t>(n, -30000, INT16_MAX, 2), ext::wrap_after(threshold));
+      check_sums<std::uint16_t>(random_values<std::uint8_t>(n, 0, 255, 1),
+                                ext::wrap_before(threshold));
+      check_sums<i64>(random_values<std::int16_t>(n, -30000, INT16_MAX, 2),
+                      ext::wrap_after(threshold));
     }
   }
   const auto bytes = to_device<std::uint8_t>({255, 255});
   device<std::uint16_t> out(2);
   const ext::wrap_state<std::uint8_t> nearly_full{65400, 1};
   auto state = nearly_full;
-  CHECK_THROWS_AS(ext::wrap_scan(bytes.begin(), bytes.end(), out.begin(), 100000, state), std::overflow_error);
+  CHECK_THROWS_AS(ext::wrap_scan(bytes.begin(), bytes.end(), out.begin(), 100000, state),
+                  std::overflow_error);
   CHECK((state.sum == nearly_full.sum));
 }
 
@@ -45,7 +48,9 @@ TEST_CASE("a carried sum near the end of 64 bits stays exact, for computed input
     ext::wrap_state<std::uint32_t> state{threshold - room, 9};
     device<std::uint64_t> out(n);
     ext::wrap_scan(ones, ones + n, out.begin(), threshold, state);
-    CHECK(first_difference(out, table(n, [&](i64 i) -> std::uint64_t { return i - room + 1 + (i < room ? threshold : 0); })) == nowhere);
+    CHECK(first_difference(out, table(n, [&](i64 i) -> std::uint64_t {
+                             return i - room + 1 + (i < room ? threshold : 0);
+                           })) == nowhere);
     CHECK((state.sum == 30 && state.count == 30));
   }
 }

@@ -35,12 +35,14 @@ struct add_first_to_second {
 };
 
 struct swapped {
-  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<int, int> operator()(const ::cuda::std::tuple<int, int>& row) const {
+  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<int, int> operator()(
+      const ::cuda::std::tuple<int, int>& row) const {
     return {::cuda::std::get<1>(row), ::cuda::std::get<0>(row)};
   }
 };
 
-TEMPLATE_TEST_CASE("a zip works in the stock algorithms that swap and copy", "", thrust::host_vector<int>, device<int>) {
+TEMPLATE_TEST_CASE("a zip works in the stock algorithms that swap and copy", "",
+                   thrust::host_vector<int>, device<int>) {
   auto x = make<TestType>({1, 2, 3, 4});
   auto y = make<TestType>({10, 20, 30, 40});
   auto u = make<TestType>({5, 5, 7, 7});
@@ -120,7 +122,8 @@ struct numbered_particle {
 };
 
 TEST_CASE("members are columns of an array of structs") {
-  const auto computed = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), numbered_particle{});
+  const auto computed =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), numbered_particle{});
   CHECK(take(ext::make_member_iterator(computed, &particle::id), 3) == ints{0, 1, 2});
 
   device<particle> particles(computed, computed + 3);
@@ -128,8 +131,10 @@ TEST_CASE("members are columns of an array of structs") {
   thrust::reverse(ids, ids + 3);
   ids[1] = 9;
   CHECK(take(ids, 3) == ints{2, 9, 0});
-  CHECK(static_cast<double>(ext::make_member_iterator(particles.cbegin(), &particle::mass)[2]) == 1.0);
-  STATIC_CHECK(!ext::detail::is_writable_v<decltype(ext::make_member_iterator(particles.cbegin(), &particle::id))>);
+  CHECK(static_cast<double>(ext::make_member_iterator(particles.cbegin(), &particle::mass)[2]) ==
+        1.0);
+  STATIC_CHECK(!ext::detail::is_writable_v<decltype(ext::make_member_iterator(particles.cbegin(),
+                                                                              &particle::id))>);
 
   auto on_host = to_host(particles);
   *ext::make_member_iterator(on_host.begin(), &particle::mass) = 4;

@@ -21,7 +21,8 @@ THRUST_EXT_HOST_DEVICE auto make_row_broadcast_iterator(Row row, const matrix_sh
 //!     column  a b, row_major(2, 3)   ->   a a a b b b
 THRUST_EXT_EITHER_SIDE
 template <class Column>
-THRUST_EXT_HOST_DEVICE auto make_column_broadcast_iterator(Column column, const matrix_shape& shape) {
+THRUST_EXT_HOST_DEVICE auto make_column_broadcast_iterator(Column column,
+                                                           const matrix_shape& shape) {
   return detail::make_reading_iterator(column, row_of(shape));
 }
 

@@ -28,13 +28,14 @@ void broadcast_items(Executor& executor, Matrix matrix, std::int64_t size, const
                      Operand operand, Output out, Operation operation) {
 #ifdef __CUDACC__
   if constexpr (gpu::is_executor_v<Executor> && gpu::is_vectorizable_pointer_v<Matrix> &&
-                gpu::is_vectorizable_pointer_v<Output> && gpu::is_vectorizable_v<value_t<Operand>>) {
+                gpu::is_vectorizable_pointer_v<Output> &&
+                gpu::is_vectorizable_v<value_t<Operand>>) {
     gpu::enqueue_broadcast(executor.stream(), matrix, size, index, operand, out, operation);
   } else
 #endif
   {
-    executor.for_each(size, broadcast_one<Matrix, Operand, Output, Operation>{matrix, index, operand,
-                                                                              out, operation});
+    executor.for_each(size, broadcast_one<Matrix, Operand, Output, Operation>{
+                                matrix, index, operand, out, operation});
   }
 }
 
@@ -63,23 +64,24 @@ Output transform_with_row(const thrust::execution_policy<Policy>& policy, Matrix
 template <class Matrix, class Row, class Output, class Operation>
 Output transform_with_row(Matrix matrix, const matrix_shape& shape, Row row, Output out,
                           Operation operation) {
-  return thrust_ext::transform_with_row(detail::policy_for<Matrix, Row, Output>(), matrix, shape, row,
-                                        out, operation);
+  return thrust_ext::transform_with_row(detail::policy_for<Matrix, Row, Output>(), matrix, shape,
+                                        row, out, operation);
 }
 
 //! `out(i, j) = operation(matrix(i, j), column[i])`; returns the end of `out`, which may be
 //! `matrix`. `column` must not overlap `out`.
 template <class Policy, class Matrix, class Column, class Output, class Operation>
 Output transform_with_column(const thrust::execution_policy<Policy>& policy, Matrix matrix,
-                             const matrix_shape& shape, Column column, Output out, Operation operation) {
+                             const matrix_shape& shape, Column column, Output out,
+                             Operation operation) {
   return detail::broadcast(policy, matrix, shape.size(), row_of(shape), column, out, operation);
 }
 
 template <class Matrix, class Column, class Output, class Operation>
 Output transform_with_column(Matrix matrix, const matrix_shape& shape, Column column, Output out,
                              Operation operation) {
-  return thrust_ext::transform_with_column(detail::policy_for<Matrix, Column, Output>(), matrix, shape,
-                                           column, out, operation);
+  return thrust_ext::transform_with_column(detail::policy_for<Matrix, Column, Output>(), matrix,
+                                           shape, column, out, operation);
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -16,8 +16,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 //! for a negative count, `std::overflow_error` for a total past 2^63 - 1 and `std::length_error` if
 //! the output is too short.
 template <class Policy, class Counts, class Values, class Output>
-Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first, Counts counts_last,
-              Values values, Output out_first, Output out_last) {
+Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first,
+              Counts counts_last, Values values, Output out_first, Output out_last) {
   if constexpr (detail::require_integers<Counts>() &&
                 detail::require_writable<Output, detail::value_t<Values>>()) {
     auto executor = detail::make_executor(policy);
@@ -29,7 +29,8 @@ Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_firs
 }
 
 template <class Counts, class Values, class Output>
-Output expand(Counts counts_first, Counts counts_last, Values values, Output out_first, Output out_last) {
+Output expand(Counts counts_first, Counts counts_last, Values values, Output out_first,
+              Output out_last) {
   return thrust_ext::expand(detail::policy_for<Counts, Values, Output>(), counts_first, counts_last,
                             values, out_first, out_last);
 }

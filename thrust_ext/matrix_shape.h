@@ -33,8 +33,12 @@ class matrix_shape {
   THRUST_EXT_HOST_DEVICE std::int64_t columns() const { return columns_; }
   THRUST_EXT_HOST_DEVICE std::int64_t size() const { return rows_ * columns_; }
   THRUST_EXT_HOST_DEVICE bool is_row_major() const { return order_ == layout::row_major; }
-  THRUST_EXT_HOST_DEVICE std::int64_t line_count() const { return is_row_major() ? rows_ : columns_; }
-  THRUST_EXT_HOST_DEVICE std::int64_t line_length() const { return is_row_major() ? columns_ : rows_; }
+  THRUST_EXT_HOST_DEVICE std::int64_t line_count() const {
+    return is_row_major() ? rows_ : columns_;
+  }
+  THRUST_EXT_HOST_DEVICE std::int64_t line_length() const {
+    return is_row_major() ? columns_ : rows_;
+  }
 
  private:
   std::int64_t rows_ = 0;
@@ -60,8 +64,7 @@ class coordinate {
       : line_length_(shape.line_length()), is_line_(is_line) {}
 
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
-    const std::int64_t line = line_length_.quotient(position);
-    return is_line_ ? line : position - (line * line_length_.value());
+    return is_line_ ? line_length_.quotient(position) : line_length_.remainder(position);
   }
 
   THRUST_EXT_HOST_DEVICE const divisor& line_length() const { return line_length_; }

@@ -17,7 +17,7 @@ struct field_reference {
 
   THRUST_EXT_EITHER_SIDE
   template <class Struct>
-  THRUST_EXT_HOST_DEVICE static type get(const Reference& whole, Field Struct::*member) {
+  THRUST_EXT_HOST_DEVICE static type get(const Reference& whole, Field Struct::* member) {
     return static_cast<const Struct&>(whole).*member;
   }
 };
@@ -27,22 +27,25 @@ struct field_reference<Whole&, Field> {
   using type = std::conditional_t<std::is_const_v<Whole>, const Field, Field>&;
 
   template <class Struct>
-  THRUST_EXT_HOST_DEVICE static type get(Whole& whole, Field Struct::*member) {
+  THRUST_EXT_HOST_DEVICE static type get(Whole& whole, Field Struct::* member) {
     return whole.*member;
   }
 };
 
 //! Through a Thrust pointer, so that the host can read and write a field in device memory.
 template <class Reference, class Field>
-struct field_reference<Reference, Field, std::void_t<decltype((&std::declval<Reference&>()).get())>> {
+struct field_reference<Reference, Field,
+                       std::void_t<decltype((&std::declval<Reference&>()).get())>> {
   using whole_pointer = decltype(&std::declval<Reference&>());
   using field = std::conditional_t<refers_to_const_v<Reference>, const Field, Field>;
-  using pointer = std::conditional_t<std::is_same_v<system_t<whole_pointer>, thrust::device_system_tag>,
-                                     thrust::device_ptr<field>, thrust::pointer<field, system_t<whole_pointer>>>;
+  using pointer =
+      std::conditional_t<std::is_same_v<system_t<whole_pointer>, thrust::device_system_tag>,
+                         thrust::device_ptr<field>,
+                         thrust::pointer<field, system_t<whole_pointer>>>;
   using type = reference_t<pointer>;
 
   template <class Struct>
-  THRUST_EXT_HOST_DEVICE static type get(Reference whole, Field Struct::*member) {
+  THRUST_EXT_HOST_DEVICE static type get(Reference whole, Field Struct::* member) {
     return *pointer(&((&whole).get()->*member));
   }
 };
@@ -59,16 +62,18 @@ struct member_access {
   member_pointer member;
 
   THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const { return field::get(*(structs + i), member); }
+  THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const {
+    return field::get(*(structs + i), member);
+  }
 };
 
 }  // namespace detail
 
-//! One field of an array of structs as a column: a sort key, or one side of a `thrust::copy` between
-//! the two layouts. Lazy, and writable if `structs` is.
+//! One field of an array of structs as a column: a sort key, or one side of a `thrust::copy`
+//! between the two layouts. Lazy, and writable if `structs` is.
 THRUST_EXT_EITHER_SIDE
 template <class Structs, class Struct, class Field>
-THRUST_EXT_HOST_DEVICE auto make_member_iterator(Structs structs, Field Struct::*member) {
+THRUST_EXT_HOST_DEVICE auto make_member_iterator(Structs structs, Field Struct::* member) {
   using access = detail::member_access<Structs, Struct, Field>;
   return detail::indexed_iterator<access>(access{structs, member});
 }

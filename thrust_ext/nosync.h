@@ -37,7 +37,8 @@ key_range(Key, Key) -> key_range<Key>;
 namespace detail::gpu {
 
 template <class Algorithm>
-cudaError_t run_nosync(void* scratch, std::size_t& bytes, cudaStream_t stream, const Algorithm& algorithm) {
+cudaError_t run_nosync(void* scratch, std::size_t& bytes, cudaStream_t stream,
+                       const Algorithm& algorithm) {
   try {
     const std::size_t needed = measure(stream, algorithm);
     if (scratch == nullptr) {
@@ -68,7 +69,8 @@ inline void require_status(const workspace& space, const status* result) {
 struct no_hint {};
 
 template <class Job, class Compare, class Hint>
-void enqueue_hinted_sort(const workspace& space, const Job& job, const Compare& compare, [[maybe_unused]] const Hint& hint) {
+void enqueue_hinted_sort(const workspace& space, const Job& job, const Compare& compare,
+                         [[maybe_unused]] const Hint& hint) {
   using key = value_t<decltype(Job::keys)>;
   if constexpr (require_sortable<Job, Compare>()) {
     const auto order = as_order<key>(compare);
@@ -81,7 +83,8 @@ void enqueue_hinted_sort(const workspace& space, const Job& job, const Compare& 
     } else if constexpr (std::is_same_v<Hint, no_hint>) {
       enqueue_sort<false>(space, job, order, full_ranges<key>());
     } else {
-      enqueue_sort<false>(space, job, order, ranges_between<order_type>(key(hint.least), key(hint.greatest)));
+      enqueue_sort<false>(space, job, order,
+                          ranges_between<order_type>(key(hint.least), key(hint.greatest)));
     }
   }
 }
@@ -90,14 +93,18 @@ void enqueue_hinted_sort(const workspace& space, const Job& job, const Compare& 
 
 namespace nosync {
 
-//! `thrust_ext::expand`. With bad counts or too short an output it sets `*result` and writes nothing.
+//! `thrust_ext::expand`. With bad counts or too short an output it sets `*result` and writes
+//! nothing.
 template <class Counts, class Values, class Output>
-cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Counts counts_last, Values values,
-                   Output out_first, Output out_last, status* result, cudaStream_t stream) {
+cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Counts counts_last,
+                   Values values, Output out_first, Output out_last, status* result,
+                   cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    if constexpr (detail::require_integers<Counts>() && detail::require_writable<Output, detail::value_t<Values>>()) {
+    if constexpr (detail::require_integers<Counts>() &&
+                  detail::require_writable<Output, detail::value_t<Values>>()) {
       detail::gpu::require_status(space, result);
-      detail::gpu::enqueue_expand(space, detail::unwrap(counts_first), detail::length_of(counts_first, counts_last),
+      detail::gpu::enqueue_expand(space, detail::unwrap(counts_first),
+                                  detail::length_of(counts_first, counts_last),
                                   detail::unwrap(values), detail::unwrap(out_first),
                                   detail::length_of(out_first, out_last), result);
     }
@@ -106,58 +113,69 @@ cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Count
 
 //! `thrust_ext::wrap_scan`. The first sum that the output cannot hold sets `*result`.
 template <class Items, class Output, class Rule>
-cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last, Output out, const Rule& rule,
-                      status* result, cudaStream_t stream) {
+cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last, Output out,
+                      const Rule& rule, status* result, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
     if constexpr (detail::require_scannable<Items, Output>()) {
       using item = detail::value_t<Items>;
       auto step = detail::make_step<item>(rule);
-      using job = detail::wrap_job<decltype(step), decltype(detail::unwrap(first)), detail::sum_sink_t<Items, Output>>;
+      using job = detail::wrap_job<decltype(step), decltype(detail::unwrap(first)),
+                                   detail::sum_sink_t<Items, Output>>;
       detail::gpu::require_status(space, result);
-      detail::gpu::enqueue_wrap_scan(space, job{step, detail::unwrap(first), {}, {detail::unwrap(out)}},
-                                     detail::length_of(first, last), detail::ready(wrap_state<item>{}), result);
+      detail::gpu::enqueue_wrap_scan(
+          space, job{step, detail::unwrap(first), {}, {detail::unwrap(out)}},
+          detail::length_of(first, last), detail::ready(wrap_state<item>{}), result);
     }
   });
 }
 
 //! `thrust_ext::soa_sort_by_key`. `hint` is a `key_range`.
 template <class Keys, class Values, class Order, class Hint>
-cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Values values,
-                            Order order, const Hint& hint, cudaStream_t stream) {
+cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                            Values values, Order order, const Hint& hint, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    detail::gpu::enqueue_hinted_sort(space, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)), order, hint);
+    detail::gpu::enqueue_hinted_sort(
+        space, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)), order,
+        hint);
   });
 }
 
 template <class Keys, class Values, class Order>
-cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Values values,
-                            Order order, cudaStream_t stream) {
-  return nosync::soa_sort_by_key(scratch, bytes, keys_first, keys_last, values, order, detail::gpu::no_hint{}, stream);
+cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                            Values values, Order order, cudaStream_t stream) {
+  return nosync::soa_sort_by_key(scratch, bytes, keys_first, keys_last, values, order,
+                                 detail::gpu::no_hint{}, stream);
 }
 
 template <class Keys, class Values>
-cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Values values, cudaStream_t stream) {
-  return nosync::soa_sort_by_key(scratch, bytes, keys_first, keys_last, values, direction<false>{}, stream);
+cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                            Values values, cudaStream_t stream) {
+  return nosync::soa_sort_by_key(scratch, bytes, keys_first, keys_last, values, direction<false>{},
+                                 stream);
 }
 
 //! `thrust_ext::argsort`. `hint` is a `key_range`.
 template <class Keys, class Indices, class Order, class Hint>
-cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Indices indices,
-                    Order order, const Hint& hint, cudaStream_t stream) {
+cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                    Indices indices, Order order, const Hint& hint, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    detail::gpu::enqueue_hinted_sort(space, detail::make_argsort_job(keys_first, keys_last, indices), order, hint);
+    detail::gpu::enqueue_hinted_sort(
+        space, detail::make_argsort_job(keys_first, keys_last, indices), order, hint);
   });
 }
 
 template <class Keys, class Indices, class Order>
-cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Indices indices,
-                    Order order, cudaStream_t stream) {
-  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, order, detail::gpu::no_hint{}, stream);
+cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                    Indices indices, Order order, cudaStream_t stream) {
+  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, order,
+                         detail::gpu::no_hint{}, stream);
 }
 
 template <class Keys, class Indices>
-cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last, Indices indices, cudaStream_t stream) {
-  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, direction<false>{}, stream);
+cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
+                    Indices indices, cudaStream_t stream) {
+  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, direction<false>{},
+                         stream);
 }
 
 }  // namespace nosync

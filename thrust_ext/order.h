@@ -16,7 +16,8 @@ THRUST_EXT_HOST_DEVICE int compare_field(const A& a, const B& b) {
     return code_a < code_b ? -1 : code_a != code_b;
   } else if constexpr (!std::is_same_v<A, B> && is_integer_v<A> && is_integer_v<B>) {
     return compare_field<Descending>(int128{a}, int128{b});
-  } else if constexpr (!std::is_same_v<A, B> && std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
+  } else if constexpr (!std::is_same_v<A, B> && std::is_arithmetic_v<A> &&
+                       std::is_arithmetic_v<B>) {
     using common = std::common_type_t<A, B>;
     return compare_field<Descending>(static_cast<common>(a), static_cast<common>(b));
   } else {
@@ -33,14 +34,16 @@ THRUST_EXT_HOST_DEVICE int compare_field(const A& a, const B& b) {
 template <class Order>
 struct compare_fields {
   template <int Field, class A, class B>
-  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const A& a, const B& b) const {
+  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const A& a,
+                                        const B& b) const {
     return compare_field<Order::descends(Field)>(a, b);
   }
 };
 
 template <class Order, class Key>
 THRUST_EXT_HOST_DEVICE constexpr bool require_directions() {
-  constexpr bool fits = Order::direction_count == 0 || Order::direction_count == key_traits<plain_t<Key>>::fields;
+  constexpr bool fits =
+      Order::direction_count == 0 || Order::direction_count == key_traits<plain_t<Key>>::fields;
   static_assert(fits, "thrust_ext: order_by needs exactly one direction for each key column");
   return fits;
 }
@@ -85,8 +88,8 @@ struct column_order : detail::order_comparator<column_order<Descending...>> {
 //! second downwards. Like those two it is also a comparator, for stock `merge`, `lower_bound` and
 //! `is_sorted` over sorted data.
 template <bool First, bool... Rest>
-THRUST_EXT_HOST_DEVICE constexpr column_order<First, Rest...> order_by(direction<First> /*first*/,
-                                                                       direction<Rest>... /*rest*/) {
+THRUST_EXT_HOST_DEVICE constexpr column_order<First, Rest...> order_by(
+    direction<First> /*first*/, direction<Rest>... /*rest*/) {
   return {};
 }
 

@@ -29,16 +29,19 @@ struct is_bad_index {
 //!
 //! Throws `std::invalid_argument` for an index out of range, before anything moves.
 template <class Policy, class Rows, class Indices>
-void soa_permute(const thrust::execution_policy<Policy>& policy, Rows first, Rows last, Indices indices) {
+void soa_permute(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
+                 Indices indices) {
   const auto columns = detail::columns_of(first);
   if constexpr (detail::require_integers<Indices>() &&
                 detail::require_writable_columns<std::decay_t<decltype(columns)>>()) {
     const std::int64_t n = detail::length_of(first, last);
     auto order = detail::unwrap(indices);
     auto executor = detail::make_executor(policy);
-    const std::int64_t bad = detail::first_position(executor, n, detail::is_bad_index<decltype(order)>{order, n});
+    const std::int64_t bad =
+        detail::first_position(executor, n, detail::is_bad_index<decltype(order)>{order, n});
     if (bad < n) {
-      detail::fail<std::invalid_argument>("the index at position ", bad, ", ", detail::fetch_element(executor, order, bad),
+      detail::fail<std::invalid_argument>("the index at position ", bad, ", ",
+                                          detail::fetch_element(executor, order, bad),
                                           ", is outside [0, ", n, ")");
     }
     move_rows(executor, columns, order, n);

@@ -36,7 +36,8 @@ struct pitched_access {
   std::int64_t padding_bytes = 0;
 
   THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const {
-    byte* const address = reinterpret_cast<byte*>(first + i) + (line_length.quotient(i) * padding_bytes);
+    byte* const address =
+        reinterpret_cast<byte*>(first + i) + (line_length.quotient(i) * padding_bytes);
     // A raw pointer, or the Thrust pointer that yields this iterator's kind of reference.
     using pointer = decltype(&std::declval<reference&>());
     return *pointer(reinterpret_cast<element*>(address));
@@ -61,8 +62,8 @@ auto make_pitched_iterator(Pointer first, const matrix_shape& shape, pitch_bytes
 
   const detail::int128 line_bytes = detail::int128{shape.line_length()} * sizeof(value);
   if (pitch.value < line_bytes) {
-    detail::fail<std::invalid_argument>("a pitch of ", pitch.value, " bytes is shorter than a line of ",
-                                        line_bytes, " bytes");
+    detail::fail<std::invalid_argument>("a pitch of ", pitch.value,
+                                        " bytes is shorter than a line of ", line_bytes, " bytes");
   }
   if (pitch.value % alignof(value) != 0) {
     detail::fail<std::invalid_argument>("a pitch of ", pitch.value,
@@ -73,9 +74,9 @@ auto make_pitched_iterator(Pointer first, const matrix_shape& shape, pitch_bytes
     detail::fail<std::overflow_error>(shape.line_count(), " lines with a pitch of ", pitch.value,
                                       " bytes take more than 2^63 - 1 bytes");
   }
-  return detail::indexed_iterator<access>(access{detail::unwrap(first),
-                                                 detail::divisor(shape.line_length()),
-                                                 static_cast<std::int64_t>(pitch.value - line_bytes)});
+  return detail::indexed_iterator<access>(
+      access{detail::unwrap(first), detail::divisor(shape.line_length()),
+             static_cast<std::int64_t>(pitch.value - line_bytes)});
 }
 
 template <class Pointer>
@@ -86,6 +87,7 @@ auto make_pitched_iterator(Pointer first, const matrix_shape& shape, leading_dim
 }
 
 template <class Pointer, class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-void make_pitched_iterator(Pointer, const matrix_shape&, Number say_pitch_bytes_or_leading_dimension) = delete;
+void make_pitched_iterator(Pointer, const matrix_shape&,
+                           Number say_pitch_bytes_or_leading_dimension) = delete;
 
 THRUST_EXT_NAMESPACE_END

@@ -84,7 +84,8 @@ template <class Base, class Starts, class System, class Allocator>
 auto make_interval_iterator(Base base, Starts starts, const segments<System, Allocator>& runs) {
   detail::require_integers<Starts>();
   return detail::make_permuting_iterator<detail::common_system_t<System, detail::system_t<Starts>>>(
-      base, detail::place_in_interval<Starts, System>{{starts}, detail::segments_access::view(runs)});
+      base,
+      detail::place_in_interval<Starts, System>{{starts}, detail::segments_access::view(runs)});
 }
 
 template <class Values, class System, class Allocator>

@@ -88,8 +88,11 @@ class segments {
   };
 
   detail::segment_view<System> view() const {
-    return {{parts_.offsets.data()}, {parts_.cells.data()}, {parts_.non_empty.data()},
-            parts_.layout.shift, parts_.layout.has_rank_words};
+    return {{parts_.offsets.data()},
+            {parts_.cells.data()},
+            {parts_.non_empty.data()},
+            parts_.layout.shift,
+            parts_.layout.has_rank_words};
   }
 
   template <class Executor>
@@ -100,11 +103,13 @@ class segments {
     parts_.cells = {layout.cell_count, allocator};
     if (layout.has_rank_words) {
       const std::int64_t starts = list_non_empty(executor, allocator);
-      executor.for_each(layout.cell_count, detail::build_rank_word{{offsets, parts_.non_empty.data()},
-                                                                   starts, parts_.cells.data()});
+      executor.for_each(
+          layout.cell_count,
+          detail::build_rank_word{{offsets, parts_.non_empty.data()}, starts, parts_.cells.data()});
     } else {
-      executor.for_each(layout.cell_count, detail::build_directory_entry{{offsets}, segment_count(),
-                                                                         layout, parts_.cells.data()});
+      executor.for_each(
+          layout.cell_count,
+          detail::build_directory_entry{{offsets}, segment_count(), layout, parts_.cells.data()});
     }
     executor.wait();
   }
@@ -113,9 +118,13 @@ class segments {
   template <class Executor>
   std::int64_t list_non_empty(Executor& executor, const Allocator& allocator) {
     const auto list = detail::make_scratch<std::uint32_t>(executor, segment_count());
-    const thrust::counting_iterator<std::uint32_t, thrust::use_default, thrust::use_default, std::int64_t> ids(0);
-    const std::int64_t count = thrust::copy_if(executor.policy(), ids, ids + segment_count(), list.data(),
-                                               detail::is_non_empty{parts_.offsets.data()}) - list.data();
+    const thrust::counting_iterator<std::uint32_t, thrust::use_default, thrust::use_default,
+                                    std::int64_t>
+        ids(0);
+    const std::int64_t count =
+        thrust::copy_if(executor.policy(), ids, ids + segment_count(), list.data(),
+                        detail::is_non_empty{parts_.offsets.data()}) -
+        list.data();
     if (count < segment_count()) {
       parts_.non_empty = {count, allocator};
       executor.for_each(count, detail::copy_one<const std::uint32_t*, std::uint32_t>{
@@ -210,7 +219,8 @@ auto segments_from_offsets(Offsets first, Offsets last, const Allocator& allocat
 //! Throws `std::invalid_argument` for ids that are unsorted or outside [0, segment_count).
 template <class Policy, class Ids, class Allocator = detail::policy_allocator_t<Policy>>
 auto segments_from_sorted_ids(const thrust::execution_policy<Policy>& policy, Ids first, Ids last,
-                              std::int64_t segment_count, const Allocator& allocator = Allocator()) {
+                              std::int64_t segment_count,
+                              const Allocator& allocator = Allocator()) {
   const std::int64_t items = detail::length_of(first, last);
   const std::int64_t n = detail::non_negative("the segment count", segment_count);
   auto executor = detail::make_executor(policy);

@@ -1,6 +1,7 @@
 // Stable sorts of tables held as columns. Keys and values may each be one column, a `zip` or a
-// `thrust::zip_iterator`. `order` is `ascending`, `descending` or an `order_by`; `less` and `greater`
-// mean the first two, and any other comparator gets a comparison sort. See order.h for NaN and -0.0.
+// `thrust::zip_iterator`. `order` is `ascending`, `descending` or an `order_by`; `less` and
+// `greater` mean the first two, and any other comparator gets a comparison sort. See order.h for
+// NaN and -0.0.
 //
 // All scratch is allocated before anything moves, so a throw leaves every column as it was.
 #pragma once
@@ -16,7 +17,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Policy, class Job, class Compare>
-void run_sort(const thrust::execution_policy<Policy>& policy, const Job& job, const Compare& compare) {
+void run_sort(const thrust::execution_policy<Policy>& policy, const Job& job,
+              const Compare& compare) {
   if constexpr (require_sortable<Job, Compare>()) {
     auto executor = make_executor(policy);
     if (job.size > 0) {
@@ -38,7 +40,8 @@ struct stored_key<::cuda::std::tuple<Parts...>> {
 
 template <class Rows, class KeyOf>
 struct key_of_row {
-  using key = typename stored_key<std::decay_t<::cuda::std::invoke_result_t<KeyOf&, const value_t<Rows>&>>>::type;
+  using key = typename stored_key<
+      std::decay_t<::cuda::std::invoke_result_t<KeyOf&, const value_t<Rows>&>>>::type;
 
   Rows rows;
   mutable KeyOf key_of;
@@ -55,20 +58,24 @@ struct key_of_row {
 //! Sorts the keys, and the values with them: a drop-in for `thrust::stable_sort_by_key`. A column
 //! may be among both.
 template <class Policy, class Keys, class Values, class Order = direction<false>>
-void soa_sort_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
-                     Values values, Order order = Order()) {
-  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)), order);
+void soa_sort_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
+                     Keys keys_last, Values values, Order order = Order()) {
+  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)),
+                   order);
 }
 
 template <class Keys, class Values, class Order = direction<false>>
 void soa_sort_by_key(Keys keys_first, Keys keys_last, Values values, Order order = Order()) {
-  thrust_ext::soa_sort_by_key(detail::policy_for<Keys, Values>(), keys_first, keys_last, values, order);
+  thrust_ext::soa_sort_by_key(detail::policy_for<Keys, Values>(), keys_first, keys_last, values,
+                              order);
 }
 
 //! Sorts the keys alone.
 template <class Policy, class Keys, class Order = direction<false>>
-void soa_sort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last, Order order = Order()) {
-  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::no_columns{}), order);
+void soa_sort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
+              Order order = Order()) {
+  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::no_columns{}),
+                   order);
 }
 
 template <class Keys, class Order = direction<false>>
@@ -76,15 +83,18 @@ void soa_sort(Keys keys_first, Keys keys_last, Order order = Order()) {
   thrust_ext::soa_sort(detail::policy_for<Keys>(), keys_first, keys_last, order);
 }
 
-//! Sorts rows or structs by `key_of(row)`, a number or a `cuda::std::tuple` of numbers. `key_of` may
-//! be called several times for a row.
+//! Sorts rows or structs by `key_of(row)`, a number or a `cuda::std::tuple` of numbers. `key_of`
+//! may be called several times for a row.
 template <class Policy, class Rows, class KeyOf, class Order = direction<false>>
-void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Rows last, KeyOf key_of, Order order = Order()) {
+void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
+                 KeyOf key_of, Order order = Order()) {
   using function = detail::key_of_row<decltype(detail::unwrap(first)), KeyOf>;
   auto keys = detail::make_computed_iterator<detail::system_t<Rows>, typename function::key>(
       function{detail::unwrap(first), key_of});
-  using job = detail::sort_job<decltype(keys), detail::no_columns, decltype(detail::columns_of(first))>;
-  detail::run_sort(policy, job{keys, {}, detail::columns_of(first), detail::length_of(first, last)}, order);
+  using job =
+      detail::sort_job<decltype(keys), detail::no_columns, decltype(detail::columns_of(first))>;
+  detail::run_sort(policy, job{keys, {}, detail::columns_of(first), detail::length_of(first, last)},
+                   order);
 }
 
 template <class Rows, class KeyOf, class Order = direction<false>>
@@ -108,7 +118,8 @@ Indices argsort(const thrust::execution_policy<Policy>& policy, Keys keys_first,
 
 template <class Keys, class Indices, class Order = direction<false>>
 Indices argsort(Keys keys_first, Keys keys_last, Indices indices, Order order = Order()) {
-  return thrust_ext::argsort(detail::policy_for<Keys, Indices>(), keys_first, keys_last, indices, order);
+  return thrust_ext::argsort(detail::policy_for<Keys, Indices>(), keys_first, keys_last, indices,
+                             order);
 }
 
 THRUST_EXT_NAMESPACE_END

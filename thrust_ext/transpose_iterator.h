@@ -11,7 +11,8 @@ struct transposed_position {
   std::int64_t line_length = 0;
 
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
-    return (line_count.remainder(position) * line_length) + line_count.quotient(position);
+    const auto [place, line] = line_count.divide(position);
+    return (line * line_length) + place;
   }
 };
 
@@ -26,7 +27,8 @@ THRUST_EXT_EITHER_SIDE
 template <class Matrix>
 THRUST_EXT_HOST_DEVICE auto make_transpose_iterator(Matrix matrix, const matrix_shape& shape) {
   return detail::make_permuting_iterator(
-      matrix, detail::transposed_position{detail::divisor(shape.line_count()), shape.line_length()});
+      matrix,
+      detail::transposed_position{detail::divisor(shape.line_count()), shape.line_length()});
 }
 
 THRUST_EXT_NAMESPACE_END

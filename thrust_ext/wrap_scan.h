@@ -19,27 +19,28 @@ constexpr bool require_scannable() {
 }
 
 template <class Policy, class Keys, class Items, class Output, class Rule>
-Output scan_into(const thrust::execution_policy<Policy>& policy, Keys keys, Items items, std::int64_t n,
-                 Output out, const Rule& rule, wrap_state<value_t<Items>>& state) {
+Output scan_into(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
+                 std::int64_t n, Output out, const Rule& rule, wrap_state<value_t<Items>>& state) {
   if constexpr (require_scannable<Items, Output>()) {
     auto executor = make_executor(policy);
-    run_wrap(executor, keys, detail::unwrap(items), n, sum_sink_t<Items, Output>{detail::unwrap(out)},
-             rule, state);
+    run_wrap(executor, keys, detail::unwrap(items), n,
+             sum_sink_t<Items, Output>{detail::unwrap(out)}, rule, state);
   }
   return out + n;
 }
 
 }  // namespace detail
 
-//! Scans one chunk of a stream: starts from `state` and leaves in it the segment still open, so that
-//! the chunks together give what one scan would. A throw leaves `state` as it was.
+//! Scans one chunk of a stream: starts from `state` and leaves in it the segment still open, so
+//! that the chunks together give what one scan would. A throw leaves `state` as it was.
 template <class Policy, class Items, class Output, class Rule, class T>
-Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last, Output out,
-                 const Rule& rule, wrap_state<T>& state) {
+Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
+                 Output out, const Rule& rule, wrap_state<T>& state) {
   constexpr bool matches = std::is_same_v<T, detail::value_t<Items>>;
   static_assert(matches, "thrust_ext: the T of wrap_state<T> must be the input's value type");
   if constexpr (matches) {
-    out = detail::scan_into(policy, detail::no_keys{}, first, detail::length_of(first, last), out, rule, state);
+    out = detail::scan_into(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
+                            rule, state);
   }
   return out;
 }
@@ -57,8 +58,8 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule, wrap_sta
 //! The result is exactly that of the serial loop, bit for bit. Throws `std::overflow_error` for a
 //! sum that the output type cannot hold; `out` is then part-written.
 template <class Policy, class Items, class Output, class Rule>
-Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last, Output out,
-                 const Rule& rule) {
+Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
+                 Output out, const Rule& rule) {
   wrap_state<detail::value_t<Items>> state;
   return thrust_ext::wrap_scan(policy, first, last, out, rule, state);
 }
@@ -70,16 +71,18 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule) {
 
 //! `wrap_scan` in which a key that is not `==` to the one before also starts a segment.
 template <class Policy, class Keys, class Items, class Output, class Rule>
-Output wrap_scan_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
-                        Items values, Output out, const Rule& rule) {
+Output wrap_scan_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
+                        Keys keys_last, Items values, Output out, const Rule& rule) {
   wrap_state<detail::value_t<Items>> state;
-  return detail::scan_into(policy, keys_first, values, detail::length_of(keys_first, keys_last), out, rule, state);
+  return detail::scan_into(policy, keys_first, values, detail::length_of(keys_first, keys_last),
+                           out, rule, state);
 }
 
 template <class Keys, class Items, class Output, class Rule>
-Output wrap_scan_by_key(Keys keys_first, Keys keys_last, Items values, Output out, const Rule& rule) {
-  return thrust_ext::wrap_scan_by_key(detail::policy_for<Keys, Items, Output>(), keys_first, keys_last,
-                                      values, out, rule);
+Output wrap_scan_by_key(Keys keys_first, Keys keys_last, Items values, Output out,
+                        const Rule& rule) {
+  return thrust_ext::wrap_scan_by_key(detail::policy_for<Keys, Items, Output>(), keys_first,
+                                      keys_last, values, out, rule);
 }
 
 THRUST_EXT_NAMESPACE_END

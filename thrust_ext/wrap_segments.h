@@ -53,8 +53,8 @@ auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, It
   }
   const head_word heads{words.data()};
   const auto before = make_scratch<std::int64_t>(executor, word_count + 1);
-  const std::int64_t count =
-      offsets_from_counts(executor, make_computed_iterator(heads_in_word{heads}), word_count, before.data());
+  const std::int64_t count = offsets_from_counts(
+      executor, make_computed_iterator(heads_in_word{heads}), word_count, before.data());
   return segments_access::build<Policy>(executor, count, allocator, [&](std::int64_t* offsets) {
     executor.for_each(word_count + 1, list_heads{heads, before.data(), n, offsets});
   });
@@ -65,25 +65,32 @@ auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, It
 //! The segments that `wrap_scan` would sum, without the sums: batches under a budget.
 //!
 //!     7 6 2 2 5 5 8 4, threshold 20   ->   offsets  0 4 7 8
-template <class Policy, class Items, class Rule, class Allocator = detail::policy_allocator_t<Policy>>
+template <class Policy, class Items, class Rule,
+          class Allocator = detail::policy_allocator_t<Policy>>
 auto wrap_segments(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                    const Rule& rule, const Allocator& allocator = Allocator()) {
-  return detail::find_segments(policy, detail::no_keys{}, first, detail::length_of(first, last), rule, allocator);
+  return detail::find_segments(policy, detail::no_keys{}, first, detail::length_of(first, last),
+                               rule, allocator);
 }
 
 template <class Items, class Rule, class Allocator = detail::allocator_for_t<Items>>
-auto wrap_segments(Items first, Items last, const Rule& rule, const Allocator& allocator = Allocator()) {
+auto wrap_segments(Items first, Items last, const Rule& rule,
+                   const Allocator& allocator = Allocator()) {
   return thrust_ext::wrap_segments(detail::policy_for<Items>(), first, last, rule, allocator);
 }
 
 //! `wrap_segments` in which a key that is not `==` to the one before also starts a segment.
-template <class Policy, class Keys, class Items, class Rule, class Allocator = detail::policy_allocator_t<Policy>>
-auto wrap_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
-                          Items values, const Rule& rule, const Allocator& allocator = Allocator()) {
-  return detail::find_segments(policy, keys_first, values, detail::length_of(keys_first, keys_last), rule, allocator);
+template <class Policy, class Keys, class Items, class Rule,
+          class Allocator = detail::policy_allocator_t<Policy>>
+auto wrap_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
+                          Keys keys_last, Items values, const Rule& rule,
+                          const Allocator& allocator = Allocator()) {
+  return detail::find_segments(policy, keys_first, values, detail::length_of(keys_first, keys_last),
+                               rule, allocator);
 }
 
-template <class Keys, class Items, class Rule, class Allocator = detail::allocator_for_t<Keys, Items>>
+template <class Keys, class Items, class Rule,
+          class Allocator = detail::allocator_for_t<Keys, Items>>
 auto wrap_segments_by_key(Keys keys_first, Keys keys_last, Items values, const Rule& rule,
                           const Allocator& allocator = Allocator()) {
   return thrust_ext::wrap_segments_by_key(detail::policy_for<Keys, Items>(), keys_first, keys_last,

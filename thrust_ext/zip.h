@@ -24,7 +24,8 @@ struct zip_access {
 
   THRUST_EXT_EITHER_SIDE
   template <std::size_t... Columns>
-  THRUST_EXT_HOST_DEVICE reference row(std::int64_t i, std::index_sequence<Columns...> /*columns*/) const {
+  THRUST_EXT_HOST_DEVICE reference row(std::int64_t i,
+                                       std::index_sequence<Columns...> /*columns*/) const {
     return reference(std::in_place, *(::cuda::std::get<Columns>(columns) + i)...);
   }
 };
@@ -46,7 +47,8 @@ inline constexpr bool outlives_call_v<range<Iterator>> = true;  // it owns nothi
 //!
 //! Lazy: valid while the containers' iterators are. Throws `std::invalid_argument` if their lengths
 //! differ. Unlike those of `thrust::zip_iterator`, its rows swap correctly on the host.
-template <class... Containers, std::enable_if_t<(detail::outlives_call_v<Containers> && ...), int> = 0>
+template <class... Containers,
+          std::enable_if_t<(detail::outlives_call_v<Containers> && ...), int> = 0>
 auto zip(Containers&&... containers) {
   static_assert(sizeof...(Containers) > 0, "thrust_ext: zip needs at least one container");
   const std::int64_t lengths[] = {static_cast<std::int64_t>(std::size(containers))...};
@@ -60,7 +62,8 @@ auto zip(Containers&&... containers) {
   return range(detail::indexed_iterator<access>(access{{std::begin(containers)...}}), lengths[0]);
 }
 
-template <class... Containers, std::enable_if_t<!(detail::outlives_call_v<Containers> && ...), int> = 0>
+template <class... Containers,
+          std::enable_if_t<!(detail::outlives_call_v<Containers> && ...), int> = 0>
 void zip(Containers&&... temporaries) = delete;  // the range would outlive a container
 
 THRUST_EXT_NAMESPACE_END

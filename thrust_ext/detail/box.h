@@ -9,8 +9,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class T, bool Plain = std::is_default_constructible_v<T> &&
-                                std::is_trivially_copy_assignable_v<T>>
+template <class T,
+          bool Plain = std::is_default_constructible_v<T> && std::is_trivially_copy_assignable_v<T>>
 class box {
  public:
   box() = default;

@@ -45,7 +45,8 @@
 #define THRUST_EXT_NAMESPACE_BEGIN                                                     \
   namespace thrust_ext {                                                               \
   inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR, \
-                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM) {
+                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM,            \
+                                   THRUST_DEVICE_SYSTEM) {
 #define THRUST_EXT_NAMESPACE_END \
   }                              \
   }

@@ -35,7 +35,8 @@ struct add_totals {
 [[noreturn]] inline void fail_capacity(std::int64_t position, int128 count, std::int64_t capacity,
                                        std::int64_t total) {
   fail<std::length_error>("the counts add up to ", total, " but the output holds ", capacity,
-                          "; the first count that does not fit is ", count, " at position ", position);
+                          "; the first count that does not fit is ", count, " at position ",
+                          position);
 }
 
 }  // namespace detail

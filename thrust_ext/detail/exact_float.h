@@ -56,9 +56,13 @@ THRUST_EXT_HOST_DEVICE bool exact_greater(T a, T b) {
   if constexpr (std::is_same_v<T, float>) {
     int result = 0;
     if constexpr (OrEqual) {
-      asm("{.reg .pred p; setp.ge.f32 p, %1, %2; selp.s32 %0, 1, 0, p;}" : "=r"(result) : "f"(a), "f"(b));
+      asm("{.reg .pred p; setp.ge.f32 p, %1, %2; selp.s32 %0, 1, 0, p;}"
+          : "=r"(result)
+          : "f"(a), "f"(b));
     } else {
-      asm("{.reg .pred p; setp.gt.f32 p, %1, %2; selp.s32 %0, 1, 0, p;}" : "=r"(result) : "f"(a), "f"(b));
+      asm("{.reg .pred p; setp.gt.f32 p, %1, %2; selp.s32 %0, 1, 0, p;}"
+          : "=r"(result)
+          : "f"(a), "f"(b));
     }
     return result != 0;
   } else {

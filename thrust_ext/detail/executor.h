@@ -137,7 +137,9 @@ template <class Iterator, class T>
 struct copy_one {
   Iterator from;
   T* to;
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const { to[i] = static_cast<T>(detail::read(from, i)); }
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    to[i] = static_cast<T>(detail::read(from, i));
+  }
 };
 
 //! `iterator[i]`, read where the executor runs.

@@ -12,8 +12,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Derived, class Access, class Reference>
-using facade_t = thrust::iterator_facade<Derived, typename Access::value_type, typename Access::system,
-                                         thrust::random_access_traversal_tag, Reference, std::int64_t>;
+using facade_t =
+    thrust::iterator_facade<Derived, typename Access::value_type, typename Access::system,
+                            thrust::random_access_traversal_tag, Reference, std::int64_t>;
 
 //! `Access` names a `value_type`, a `reference` and a `system`, and maps a position to a reference.
 template <class Access>

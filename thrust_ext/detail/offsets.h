@@ -51,7 +51,8 @@ struct rebase_offset {
 };
 
 template <class Executor, class Offsets>
-void offsets_from_offsets(Executor& executor, Offsets given, std::int64_t n, std::int64_t* offsets) {
+void offsets_from_offsets(Executor& executor, Offsets given, std::int64_t n,
+                          std::int64_t* offsets) {
   const std::int64_t bad = first_position(executor, n + 1, rebase_offset<Offsets>{given, offsets});
   if (bad > n) {
     return;
@@ -59,7 +60,8 @@ void offsets_from_offsets(Executor& executor, Offsets given, std::int64_t n, std
   const auto offset = fetch_element(executor, given, bad);
   const auto before = fetch_element(executor, given, bad - 1);
   if (offset < before) {
-    fail<std::invalid_argument>("offsets decrease at position ", bad, ": ", offset, " follows ", before);
+    fail<std::invalid_argument>("offsets decrease at position ", bad, ": ", offset, " follows ",
+                                before);
   }
   fail<std::overflow_error>("the offset at position ", bad, ", ", offset,
                             ", takes the total past 2^63 - 1");
@@ -95,7 +97,8 @@ void offsets_from_ids(Executor& executor, Ids ids, std::int64_t item_count, std:
   if (bad < item_count) {
     const int128 id = fetch_element(executor, ids, bad);
     if (id < 0 || id >= n) {
-      fail<std::invalid_argument>("the id at position ", bad, ", ", id, ", is outside [0, ", n, ")");
+      fail<std::invalid_argument>("the id at position ", bad, ", ", id, ", is outside [0, ", n,
+                                  ")");
     }
     fail<std::invalid_argument>("ids are not sorted at position ", bad, ": ", id, " follows ",
                                 fetch_element(executor, ids, bad - 1));

@@ -61,9 +61,10 @@ struct reduce_job {
   std::int64_t segment_count;
   std::int64_t path_length;  // items plus segments
   std::int64_t tile_size = 0;
-  std::int64_t* first_segments = nullptr;  // for each tile and one more, the segments that end before it
-  partial<T>* heads = nullptr;             // the part of a tile before its first end
-  partial<T>* tails = nullptr;             // the part after its last end, or all of it
+  std::int64_t* first_segments =
+      nullptr;                  // for each tile and one more, the segments that end before it
+  partial<T>* heads = nullptr;  // the part of a tile before its first end
+  partial<T>* tails = nullptr;  // the part after its last end, or all of it
 
   //! The place of a segment's end in the merged sequence.
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t segment) const {
@@ -76,7 +77,8 @@ struct reduce_job {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE void finish(std::int64_t segment, const partial<T>& whole) const {
-    detail::write(out, segment, whole.has_value ? static_cast<T>(join.operation(init, whole.value)) : init);
+    detail::write(out, segment,
+                  whole.has_value ? static_cast<T>(join.operation(init, whole.value)) : init);
   }
 };
 
@@ -132,7 +134,8 @@ struct finish_first_segment {
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t tile) const {
     const std::int64_t segment = job.first_segments[tile];
     if (segment < job.first_segments[tile + 1]) {
-      job.finish(segment, tile == 0 ? job.heads[0] : job.join(job.tails[tile - 1], job.heads[tile]));
+      job.finish(segment,
+                 tile == 0 ? job.heads[0] : job.join(job.tails[tile - 1], job.heads[tile]));
     }
   }
 };

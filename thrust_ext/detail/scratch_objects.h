@@ -20,7 +20,9 @@ class scratch_objects {
   //! Constructs element i from `make(i)`.
   template <class Make>
   void construct(const Make& make) {
-    const auto construct_one = [&](std::int64_t i) { ::new (static_cast<void*>(data() + i)) T(make(i)); };
+    const auto construct_one = [&](std::int64_t i) {
+      ::new (static_cast<void*>(data() + i)) T(make(i));
+    };
     if constexpr (std::is_trivially_destructible_v<T>) {
       executor_->for_each(count_, construct_one);
     } else {

@@ -22,7 +22,8 @@ struct index_layout {
 
 inline index_layout choose_index(std::int64_t segment_count, std::int64_t item_count) {
   const std::int64_t words = divide_up(item_count, 1 << rank_word_shift);
-  if (segment_count <= UINT32_MAX && words <= (segment_count * rank_words_per_segment) + spare_cells) {
+  if (larger(segment_count, words) <= UINT32_MAX &&
+      words <= (segment_count * rank_words_per_segment) + spare_cells) {
     return {true, rank_word_shift, words};
   }
   int shift = 0;
@@ -72,7 +73,7 @@ struct build_directory_entry {
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t cell) const {
     if (cell == layout.cell_count - 1) {
-      entries[cell] = static_cast<std::uint64_t>(segment_count - 1) << layout.shift;
+      entries[cell] = static_cast<std::uint64_t>(segment_count - 1 - cell) << layout.shift;
       return;
     }
     const std::int64_t size = std::int64_t{1} << layout.shift;
@@ -84,7 +85,7 @@ struct build_directory_entry {
     if (own < used) {
       entry |= offsets(segment + 2) - first < used ? crowded_cell : size - own;
     }
-    entries[cell] = entry;
+    entries[cell] = entry - first;
   }
 };
 

@@ -4,10 +4,10 @@
 // that starts a segment, and its high half counts the starts before the cell. That numbers the
 // non-empty segments, so one more table is needed if there are empty ones.
 //
-// Long segments use a directory, whose cells of 2^shift positions are a fraction of the mean length.
-// An entry is `segment << shift`, plus the number of the cell's positions that lie in the following
-// segment: adding a position's place in the cell carries into the segment exactly when it should.
-// A cell that spans more segments is marked as crowded, and searched.
+// Long segments use a directory, whose cells of 2^shift positions are a fraction of the mean
+// length. An entry is `segment << shift`, plus the number of the cell's positions that lie in the
+// following segment, less the cell's first position: adding a position carries into the segment
+// exactly when it should. A cell that spans more segments is marked as crowded, and searched.
 #pragma once
 
 #include <thrust_ext/detail/integer.h>
@@ -71,7 +71,7 @@ struct segment_view {
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t from_rank_word(std::int64_t position) const {
-    const std::uint64_t word = cells(position >> rank_word_shift);
+    const std::uint64_t word = cells(static_cast<std::uint32_t>(position >> rank_word_shift));
     const std::uint32_t starts = static_cast<std::uint32_t>(word) << (~position & 31);
     const std::uint32_t rank =
         static_cast<std::uint32_t>(word >> 32) + ::cuda::std::popcount(starts) - 1;
@@ -80,12 +80,13 @@ struct segment_view {
 
   THRUST_EXT_HOST_DEVICE std::int64_t from_directory(std::int64_t position) const {
     const std::int64_t cell = position >> shift;
-    const std::uint64_t entry = cells(cell);
-    if ((entry & crowded_cell) == 0) {
-      return static_cast<std::int64_t>((entry + (position - (cell << shift))) >> shift);
+    const std::uint64_t sum = cells(cell) + position;
+    if ((sum & crowded_cell) == 0) {
+      return static_cast<std::int64_t>(sum >> shift);
     }
-    return first_above(offsets, first_segment(entry) + 1, first_segment(cells(cell + 1)) + 1,
-                       position) - 1;
+    const std::uint64_t following =
+        cells(cell + 1) + (static_cast<std::uint64_t>(cell + 1) << shift);
+    return first_above(offsets, first_segment(sum) + 1, first_segment(following) + 1, position) - 1;
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t first_segment(std::uint64_t entry) const {

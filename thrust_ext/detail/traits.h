@@ -29,7 +29,8 @@ using system_t = typename thrust::iterator_system<Iterator>::type;
 
 //! The value type of an output iterator, or `Fallback` if it declares none.
 template <class Iterator, class Fallback>
-using value_or_t = std::conditional_t<std::is_void_v<value_t<Iterator>>, Fallback, value_t<Iterator>>;
+using value_or_t =
+    std::conditional_t<std::is_void_v<value_t<Iterator>>, Fallback, value_t<Iterator>>;
 
 //! Thrust's references to const elements declare an assignment that cannot be instantiated, so
 //! this looks at the element that they point to as well.
@@ -43,18 +44,18 @@ inline constexpr bool refers_to_const_v<
         std::remove_pointer_t<decltype(std::declval<typename Reference::pointer>().get())>>;
 
 template <class Iterator, class Value = value_t<Iterator>>
-inline constexpr bool is_writable_v =
-    std::is_assignable_v<reference_t<Iterator>, Value> &&
-    !refers_to_const_v<reference_t<Iterator>> &&
-    !std::is_same_v<reference_t<Iterator>, value_t<Iterator>>;
+inline constexpr bool is_writable_v = std::is_assignable_v<reference_t<Iterator>, Value> &&
+                                      !refers_to_const_v<reference_t<Iterator>> &&
+                                      !std::is_same_v<reference_t<Iterator>, value_t<Iterator>>;
 
 // The `require_` functions return their condition, so that a caller can skip the code that would
 // bury the message under further errors.
 template <class Iterator, class Value = value_t<Iterator>>
 THRUST_EXT_HOST_DEVICE constexpr bool require_writable() {
-  static_assert(is_writable_v<Iterator, Value>,
-                "thrust_ext: this call writes to an iterator that is read-only, or that cannot take "
-                "the values");
+  static_assert(
+      is_writable_v<Iterator, Value>,
+      "thrust_ext: this call writes to an iterator that is read-only, or that cannot take "
+      "the values");
   return is_writable_v<Iterator, Value>;
 }
 

@@ -31,8 +31,9 @@ int worker_count() {
 #ifdef THRUST_EXT_HAS_TBB
   if (std::is_same_v<System, thrust::system::tbb::tag>) {
     using control = ::tbb::global_control;
-    return static_cast<int>(std::min<std::size_t>(::tbb::this_task_arena::max_concurrency(),
-                                                  control::active_value(control::max_allowed_parallelism)));
+    return static_cast<int>(
+        std::min<std::size_t>(::tbb::this_task_arena::max_concurrency(),
+                              control::active_value(control::max_allowed_parallelism)));
   }
 #endif
   return 1;

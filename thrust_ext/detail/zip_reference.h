@@ -72,7 +72,8 @@ class zip_reference : public stock_zip_reference<References...> {
       : base(static_cast<References&&>(references)...) {}
 
   //! From the same row through `device_reference`s: Thrust hands functions the raw references.
-  template <class... Wrapped, std::enable_if_t<sizeof...(Wrapped) == sizeof...(References), int> = 0>
+  template <class... Wrapped,
+            std::enable_if_t<sizeof...(Wrapped) == sizeof...(References), int> = 0>
   THRUST_EXT_HOST_DEVICE zip_reference(const zip_reference<Wrapped...>& other)
       : base(thrust::raw_reference_cast(stock_zip_reference<Wrapped...>(other.stock()))) {}
 
@@ -80,19 +81,25 @@ class zip_reference : public stock_zip_reference<References...> {
 
   THRUST_EXT_HOST_DEVICE const base& stock() const { return *this; }
 
-  THRUST_EXT_HOST_DEVICE friend void swap(zip_reference a, zip_reference b) { detail::swap_cells(a, b); }
+  THRUST_EXT_HOST_DEVICE friend void swap(zip_reference a, zip_reference b) {
+    detail::swap_cells(a, b);
+  }
 };
 
 //! Between rows of different kinds, of which one is ours, and between stock rows that hold ours.
-template <class A, class B,
-          std::enable_if_t<is_row_reference_v<A> && is_row_reference_v<B> && !std::is_same_v<A, B> &&
-                               (holds_zip_reference_v<A> || holds_zip_reference_v<B>), int> = 0>
+template <
+    class A, class B,
+    std::enable_if_t<is_row_reference_v<A> && is_row_reference_v<B> && !std::is_same_v<A, B> &&
+                         (holds_zip_reference_v<A> || holds_zip_reference_v<B>),
+                     int> = 0>
 THRUST_EXT_HOST_DEVICE void swap(A& a, B& b) {
   detail::swap_cells(a, b);
 }
 
-template <class... References, std::enable_if_t<(holds_zip_reference_v<References> || ...), int> = 0>
-THRUST_EXT_HOST_DEVICE void swap(stock_zip_reference<References...>& a, stock_zip_reference<References...>& b) {
+template <class... References,
+          std::enable_if_t<(holds_zip_reference_v<References> || ...), int> = 0>
+THRUST_EXT_HOST_DEVICE void swap(stock_zip_reference<References...>& a,
+                                 stock_zip_reference<References...>& b) {
   detail::swap_cells(a, b);
 }
 
@@ -123,10 +130,12 @@ struct is_proxy_reference<thrust_ext::detail::zip_reference<References...>> : tr
 
 #if THRUST_VERSION >= 300000
 template <class... References>
-inline constexpr bool can_unwrap<thrust_ext::detail::zip_reference<References...>> = (can_unwrap<References> || ...);
+inline constexpr bool can_unwrap<thrust_ext::detail::zip_reference<References...>> =
+    (can_unwrap<References> || ...);
 #else
 template <class... References>
-struct is_unwrappable<thrust_ext::detail::zip_reference<References...>> : is_unwrappable<tuple_of_iterator_references<References...>> {};
+struct is_unwrappable<thrust_ext::detail::zip_reference<References...>>
+    : is_unwrappable<tuple_of_iterator_references<References...>> {};
 #endif
 
 template <class... References>

@@ -6,9 +6,9 @@
 // apart and loads its operands once. An operand indexed by the line is loaded for each vector.
 #pragma once
 
+#include <thrust_ext/matrix_shape.h>
 #include <thrust_ext/detail/cuda/launch.cuh>
 #include <thrust_ext/detail/cuda/vector.cuh>
-#include <thrust_ext/matrix_shape.h>
 
 #include <numeric>
 
@@ -47,7 +47,7 @@ struct broadcast_job {
     for (int k = 0; k < width; ++k) {
       result.at[k] = operation(items.at[k], operand_of(k));
     }
-    reinterpret_cast<vector<Output, width>*>(out + lead)[v] = result;
+    store_vector(out + lead + (v * width), result);
   }
 
   __device__ vector<operand_type, width> operands_by_place(std::int64_t v) const {
@@ -78,7 +78,8 @@ struct broadcast_job {
   __device__ line_span span_of(std::int64_t v) const {
     const std::int64_t first = lead + (v * width);
     const std::int64_t line = index.line_length().quotient(first);
-    return {line, static_cast<int>(lesser<std::int64_t>(((line + 1) * index.line_length().value()) - first, width))};
+    return {line, static_cast<int>(lesser<std::int64_t>(
+                      ((line + 1) * index.line_length().value()) - first, width))};
   }
 
   struct two_lines {
@@ -90,7 +91,8 @@ struct broadcast_job {
 
   __device__ two_lines operands_by_line(std::int64_t v) const {
     const line_span span = span_of(v);
-    return {detail::read(operand, span.line), detail::read(operand + span.line, span.own < width ? 1 : 0), span.own};
+    return {detail::read(operand, span.line),
+            detail::read(operand + span.line, span.own < width ? 1 : 0), span.own};
   }
 
   __device__ auto operands_by_short_line(std::int64_t v) const {
@@ -98,7 +100,9 @@ struct broadcast_job {
     // A 16-bit reciprocal divides such small numbers exactly.
     const auto reciprocal = static_cast<unsigned>(index.line_length().quotient(1 << 16)) + 1;
     const auto scaled = static_cast<unsigned>(index.line_length().value() - span.own) * reciprocal;
-    return [from = operand + span.line, scaled, reciprocal](int k) { return detail::read(from, (scaled + (k * reciprocal)) >> 16); };
+    return [from = operand + span.line, scaled, reciprocal](int k) {
+      return detail::read(from, (scaled + (k * reciprocal)) >> 16);
+    };
   }
 };
 
@@ -106,13 +110,17 @@ template <operand_index Index, class Job>
 __global__ void __launch_bounds__(broadcast_threads, 4) broadcast_kernel(Job job) {
   constexpr int each = Job::vectors_per_thread;
   const std::int64_t thread = thread_index();
-  const std::int64_t stride = Index == operand_index::place ? job.stride.value() : broadcast_threads;
-  const std::int64_t group = Index == operand_index::place ? job.stride.quotient(thread) : blockIdx.x;
+  const std::int64_t stride =
+      Index == operand_index::place ? job.stride.value() : broadcast_threads;
+  const std::int64_t group =
+      Index == operand_index::place ? job.stride.quotient(thread) : blockIdx.x;
   const std::int64_t first = thread + (group * stride * (each - 1));
 
   if (first < job.vectors) {
     // A vector past the end repeats the first, so that no branch comes between the loads.
-    const auto own = [&](int k) { return first + (k * stride) < job.vectors ? first + (k * stride) : first; };
+    const auto own = [&](int k) {
+      return first + (k * stride) < job.vectors ? first + (k * stride) : first;
+    };
     typename Job::input_vector items[each];
     [[maybe_unused]] typename Job::two_lines lines[each];
 #pragma unroll
@@ -143,7 +151,8 @@ __global__ void __launch_bounds__(broadcast_threads, 4) broadcast_kernel(Job job
 
   const std::int64_t single = thread < job.lead ? thread : thread + (job.vectors * Job::width);
   if (single < job.size) {
-    job.out[single] = job.operation(job.matrix[single], detail::read(job.operand, job.index(single)));
+    job.out[single] =
+        job.operation(job.matrix[single], detail::read(job.operand, job.index(single)));
   }
 }
 
@@ -153,7 +162,8 @@ void enqueue_broadcast(cudaStream_t stream, const Input* matrix, std::int64_t si
   using job = broadcast_job<Input, Operand, Output, Operation>;
   // Vectors start on a cache line of the output, and strides are whole cache lines.
   constexpr std::int64_t line_elements = 128 / sizeof(Output);
-  const auto misplaced = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % 128 / sizeof(Output));
+  const auto misplaced =
+      static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % 128 / sizeof(Output));
   const std::int64_t lead = lesser(size, misplaced);
   const std::int64_t vectors = (size - lead) / job::width;
 
@@ -163,12 +173,12 @@ void enqueue_broadcast(cudaStream_t stream, const Input* matrix, std::int64_t si
     stride = lesser(divide_up(stride, period) * period, larger<std::int64_t>(vectors, 1));
   }
   const std::int64_t threads = divide_up(vectors, stride * job::vectors_per_thread) * stride;
-  const auto kernel = !index.is_line()                           ? broadcast_kernel<operand_index::place, job>
-                      : index.line_length().value() < job::width ? broadcast_kernel<operand_index::short_line, job>
-                                                                 : broadcast_kernel<operand_index::line, job>;
-  launch(kernel,
-         larger<std::int64_t>(divide_up(threads, broadcast_threads), 1), broadcast_threads, stream,
-         job{matrix, operand, out, operation, index, size, lead, vectors, divisor(stride)});
+  const auto kernel = !index.is_line() ? broadcast_kernel<operand_index::place, job>
+                      : index.line_length().value() < job::width
+                          ? broadcast_kernel<operand_index::short_line, job>
+                          : broadcast_kernel<operand_index::line, job>;
+  launch(kernel, larger<std::int64_t>(divide_up(threads, broadcast_threads), 1), broadcast_threads,
+         stream, job{matrix, operand, out, operation, index, size, lead, vectors, divisor(stride)});
 }
 
 }  // namespace detail::gpu

@@ -55,9 +55,9 @@ inline constexpr bool is_or_is_on_v =
     std::is_same_v<Policy, decltype(std::declval<Stock>().on(cudaStream_t{}))>;
 
 template <class Policy>
-inline constexpr bool lacks_allocator_v =
-    std::is_same_v<Policy, thrust::cuda::tag> || is_or_is_on_v<Policy, decltype(thrust::cuda::par)> ||
-    is_or_is_on_v<Policy, decltype(thrust::cuda::par_nosync)>;
+inline constexpr bool lacks_allocator_v = std::is_same_v<Policy, thrust::cuda::tag> ||
+                                          is_or_is_on_v<Policy, decltype(thrust::cuda::par)> ||
+                                          is_or_is_on_v<Policy, decltype(thrust::cuda::par_nosync)>;
 
 template <class Policy>
 auto make_executor(Policy& policy) {

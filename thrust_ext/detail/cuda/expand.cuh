@@ -7,10 +7,10 @@
 #pragma once
 
 #include <thrust_ext/detail/counts.h>
-#include <thrust_ext/detail/cuda/expand_chunk.cuh>
-#include <thrust_ext/detail/cuda/workspace.cuh>
 #include <thrust_ext/detail/search.h>
 #include <thrust_ext/status.h>
+#include <thrust_ext/detail/cuda/expand_chunk.cuh>
+#include <thrust_ext/detail/cuda/workspace.cuh>
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_scan.cuh>
@@ -46,29 +46,39 @@ __global__ void __launch_bounds__(expand_threads)
   }
 }
 
+//! Enough that the blocks which finish early find more to do, and few enough to cost little when no
+//! tile has a second chunk.
+inline constexpr std::int64_t expand_helpers_per_processor = 16;
+
 //! The scanned totals of the tiles.
 struct tile_offsets {
   const std::uint64_t* ends;
   std::int64_t tiles;
 
-  __device__ std::uint64_t operator()(std::int64_t tile) const { return tile == 0 ? 0 : ends[tile - 1]; }
-
-  //! The tile whose output holds `position`. The whole block probes at once, so that the search
-  //! takes two or three trips to memory.
-  __device__ std::int64_t tile_holding(std::uint64_t position) const {
-    std::int64_t first = 0;
-    for (std::int64_t span = tiles; span > 1;) {
-      span = divide_up(span, expand_threads);
-      const std::int64_t probe = first + (span * threadIdx.x);
-      first += span * (__syncthreads_count(probe < tiles && (*this)(probe) <= position) - 1);
-    }
-    return first;
+  __device__ std::uint64_t operator()(std::int64_t tile) const {
+    return tile == 0 ? 0 : ends[tile - 1];
   }
 };
 
+//! A chunk of a tile's output.
+struct chunk_place {
+  std::int64_t tile;
+  std::uint64_t skipped;  // the tile's items before it
+};
+
+//! The chunk, not the first of its tile, that starts in the chunk-sized window at `window`. Its
+//! `skipped` is 0 if there is none.
+__device__ inline chunk_place later_chunk(const tile_offsets& offsets, std::uint64_t window) {
+  const std::int64_t tile = first_above(offsets, 0, offsets.tiles, window) - 1;
+  const std::uint64_t skipped =
+      (window - offsets(tile) + expand_chunk - 1) / expand_chunk * expand_chunk;
+  return {tile, offsets(tile) + skipped < offsets(tile + 1) ? skipped : 0};
+}
+
 //! Finds the first count that is bad or, if none is, the first that does not fit.
 template <class Counts>
-__device__ __noinline__ status find_fault(Counts counts, tile_offsets offsets, std::uint64_t capacity) {
+__device__ __noinline__ status find_fault(Counts counts, tile_offsets offsets,
+                                          std::uint64_t capacity) {
   const bool is_bad = offsets(offsets.tiles) == bad_total;
   const std::uint64_t limit = is_bad ? largest_total : capacity;
   const std::int64_t tile = first_above(offsets, 0, offsets.tiles, limit) - 1;
@@ -77,44 +87,57 @@ __device__ __noinline__ status find_fault(Counts counts, tile_offsets offsets, s
     const int128 count = detail::read(counts, i);
     total = add_totals{}(total, as_total(count));
     if (total > limit) {
-      const error code = !is_bad ? error::output_too_short : count < 0 ? error::negative_count : error::total_overflow;
+      const error code = !is_bad     ? error::output_too_short
+                         : count < 0 ? error::negative_count
+                                     : error::total_overflow;
       return {code, i, static_cast<std::int64_t>(lesser<int128>(count, INT64_MAX)), 0};
     }
   }
 }
 
-//! Block t below `tiles` takes the first chunk of tile t. Block `tiles` + j takes the later chunk
-//! that starts in the j-th chunk-sized window of the output, if one does.
+//! The first `helpers` blocks share the later chunks of all tiles. Each other block takes the first
+//! chunk of one tile, last tile first, since the counts just summed are still in cache.
 template <class Counts, class Values, class Output>
 __global__ void __launch_bounds__(expand_threads, expand_blocks_per_processor)
     expand_chunks(Counts counts, std::int64_t n, Values values, Output out, std::uint64_t capacity,
-                  tile_offsets offsets, status* result) {
+                  tile_offsets offsets, unsigned helpers, status* result) {
+  __shared__ chunk_place found[expand_threads];
   const std::uint64_t total = offsets(offsets.tiles);
+  const auto write = [&](const chunk_place& chunk) {
+    // Loads start before the checks, which would otherwise add a trip to memory.
+    const chunk_writer<Counts, Values, Output> writer(counts, values, chunk.tile * count_tile, n);
+    const std::uint64_t first = offsets(chunk.tile) + chunk.skipped;
+    const std::uint64_t length =
+        lesser<std::uint64_t>(offsets(chunk.tile + 1) - first, expand_chunk);
+    if (total <= capacity && length > 0) {
+      writer.write(out + static_cast<std::int64_t>(first), static_cast<int>(length),
+                   static_cast<std::int64_t>(chunk.skipped));
+    }
+  };
+  if (blockIdx.x >= helpers) {
+    write({gridDim.x - 1 - blockIdx.x, 0});
+    return;
+  }
+
   if (thread_index() == 0) {
     *result = total <= capacity ? status{error::none, 0, 0, static_cast<std::int64_t>(total)}
                                 : find_fault(counts, offsets, capacity);
   }
-  for (std::int64_t job = blockIdx.x;; job += gridDim.x) {
-    std::int64_t tile = job;
-    std::uint64_t skipped = 0;
-    if (job >= offsets.tiles) {
-      const std::uint64_t window = (job - offsets.tiles) * expand_chunk;
-      if (window >= total || total > capacity) {
-        return;
-      }
-      tile = offsets.tile_holding(window);
-      skipped = (window - offsets(tile) + expand_chunk - 1) / expand_chunk * expand_chunk;
-      if (skipped == 0 || offsets(tile) + skipped >= offsets(tile + 1)) {
-        continue;
+  // Each thread looks up one of the block's windows, so that their searches overlap.
+  const std::uint64_t stride = std::uint64_t{helpers} * expand_chunk;
+  for (std::uint64_t base = std::uint64_t{blockIdx.x} * expand_chunk;
+       base < total && total <= capacity; base += stride * expand_threads) {
+    const std::uint64_t window = base + (stride * threadIdx.x);
+    if (window < total) {
+      found[threadIdx.x] = later_chunk(offsets, window);
+    }
+    const int windows = __syncthreads_count(window < total);
+    for (int k = 0; k < windows; ++k) {
+      if (found[k].skipped != 0) {
+        write(found[k]);
       }
     }
-    // Loaded before the checks, which would otherwise add a trip to memory.
-    chunk_writer<Counts, Values, Output> writer(counts, values, tile * count_tile, n);
-    const std::uint64_t first = offsets(tile) + skipped;
-    const std::uint64_t length = lesser<std::uint64_t>(offsets(tile + 1) - first, expand_chunk);
-    if (total <= capacity && length > 0) {
-      writer.write(out + static_cast<std::int64_t>(first), static_cast<int>(length), static_cast<std::int64_t>(skipped));
-    }
+    __syncthreads();
   }
 }
 
@@ -122,19 +145,20 @@ __global__ void __launch_bounds__(expand_threads, expand_blocks_per_processor)
 template <class Counts, class Values, class Output>
 const std::uint64_t* enqueue_expand(workspace space, Counts counts, std::int64_t n, Values values,
                                     Output out, std::int64_t capacity, status* result) {
-  // An output far longer than the total must not cost a block for each chunk of it.
-  constexpr std::int64_t most_windows = 1 << 14;
   const std::int64_t tiles = divide_up(n, count_tile);
-  const std::int64_t windows = lesser((capacity / expand_chunk) + 1, most_windows);
+  const std::int64_t helpers = lesser<std::int64_t>(
+      (capacity / expand_chunk) + 1, processor_count() * expand_helpers_per_processor);
   auto* const ends = space.take<std::uint64_t>(tiles);
   space.launch(sum_count_tiles<Counts>, tiles, expand_threads, counts, n, ends);
   if (tiles > 1) {
     space.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(storage, bytes, ends, ends, add_totals{}, tiles, space.stream());
+      return cub::DeviceScan::InclusiveScan(storage, bytes, ends, ends, add_totals{}, tiles,
+                                            space.stream());
     });
   }
-  space.launch(expand_chunks<Counts, Values, Output>, tiles + windows, expand_threads, counts, n, values,
-               out, static_cast<std::uint64_t>(capacity), tile_offsets{ends, tiles}, result);
+  space.launch(expand_chunks<Counts, Values, Output>, tiles + helpers, expand_threads, counts, n,
+               values, out, static_cast<std::uint64_t>(capacity), tile_offsets{ends, tiles},
+               static_cast<unsigned>(helpers), result);
   return space.measuring() ? nullptr : ends + (tiles - 1);
 }
 
@@ -146,7 +170,8 @@ std::int64_t expand_items(executor<Policy>& executor, Counts counts, std::int64_
     const auto* const total = enqueue_expand(space, counts, n, values, out, capacity, result);
     const status found = space.fetch(result);
     if (found.code == error::output_too_short) {
-      fail_capacity(found.position, found.value, capacity, static_cast<std::int64_t>(space.fetch(total)));
+      fail_capacity(found.position, found.value, capacity,
+                    static_cast<std::int64_t>(space.fetch(total)));
     }
     if (found.code != error::none) {
       fail_count(found.position, fetch_element(executor, counts, found.position));

@@ -14,12 +14,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 inline constexpr int expand_threads = 256;
-//! Blocks wait for memory in turn, so several must share a multiprocessor. Older ones hold only 4.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+//! Enough blocks to cover each other's waits for memory; more would spill registers.
 inline constexpr int expand_blocks_per_processor = 4;
-#else
-inline constexpr int expand_blocks_per_processor = 5;
-#endif
 inline constexpr int counts_per_thread = 8;
 inline constexpr int count_tile = expand_threads * counts_per_thread;
 inline constexpr int mask_words_per_thread = 4;
@@ -32,7 +28,8 @@ class chunk_writer {
  public:
   //! Starts the loads of the tile that begins at count `first`.
   __device__ chunk_writer(Counts counts, Values values, std::int64_t first, std::int64_t n)
-      : values_(values + first), counts_(load_vector<counts_per_thread>(counts, first + own_first(), n)) {
+      : values_(values + first),
+        counts_(load_vector<counts_per_thread>(counts, first + own_first(), n)) {
     if constexpr (loads_values_early) {
       early_ = load_vector<counts_per_thread>(values, first + own_first(), n);
     }
@@ -61,7 +58,8 @@ class chunk_writer {
  private:
   static constexpr bool is_wide = is_vectorizable_pointer_v<Output>;
   //! Stored values are loaded with the counts; computed ones only where a segment has items.
-  static constexpr bool loads_values_early = is_wide && is_vectorizable_pointer_v<Values> && sizeof(value_t<Values>) <= 4;
+  static constexpr bool loads_values_early =
+      is_wide && is_vectorizable_pointer_v<Values> && sizeof(value_t<Values>) <= 4;
   //! Values if they can be stored wide, and otherwise their numbers in the tile.
   using staged_type = std::conditional_t<is_wide, value_t<Output>, std::uint16_t>;
   using count_scan = cub::BlockScan<std::int64_t, expand_threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -79,7 +77,8 @@ class chunk_writer {
   __device__ static int own_first() { return thread_in_block() * counts_per_thread; }
 
   __device__ static int rank_of(const storage& chip, unsigned place) {
-    return static_cast<int>(chip.before[place / 32]) + __popc(chip.starts[place / 32] << (~place % 32)) - 1;
+    return static_cast<int>(chip.before[place / 32]) +
+           __popc(chip.starts[place / 32] << (~place % 32)) - 1;
   }
 
   //! Returns a bit for each of this thread's segments that has items in places [lead, end).
@@ -95,7 +94,9 @@ class chunk_writer {
 
     const auto mark = [&](auto next) {
       using number = decltype(next);
-      const auto limited = [&] { return static_cast<unsigned>(larger<number>(lesser<number>(next, end), lead)); };
+      const auto limited = [&] {
+        return static_cast<unsigned>(larger<number>(lesser<number>(next, end), lead));
+      };
       unsigned present = 0;
       unsigned start = limited();
 #pragma unroll
@@ -184,10 +185,11 @@ class chunk_writer {
         value += k == 0 ? 0 : ((starts >> bit) >> k) & 1;
         result.at[k] = *value;
       }
-      *reinterpret_cast<vector<staged_type, width>*>(out + (static_cast<int>(place) - lead)) = result;
+      store_vector(out + (static_cast<int>(place) - lead), result);
     }
 
-    const int edge = thread_in_block() < width ? lead + thread_in_block() : end_whole + thread_in_block() - width;
+    const int edge = thread_in_block() < width ? lead + thread_in_block()
+                                               : end_whole + thread_in_block() - width;
     if (edge < (thread_in_block() < width ? first_whole : end)) {
       out[edge - lead] = staged[rank_of(chip, edge)];
     }

@@ -33,6 +33,12 @@ inline int current_device() {
   return device;
 }
 
+inline std::int64_t processor_count() {
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()));
+  return count;
+}
+
 //! Launches at most 2^31 - 1 blocks, and nothing for none.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), std::int64_t blocks, int threads, cudaStream_t stream,
@@ -53,11 +59,9 @@ void launch(void (*kernel)(Parameters...), std::int64_t blocks, int threads, cud
 template <class... Parameters, class... Arguments>
 void launch_resident(void (*kernel)(Parameters...), std::int64_t blocks, int threads,
                      cudaStream_t stream, const Arguments&... arguments) {
-  int processors = 0;
   int each = 0;
-  check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()));
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
-  launch(kernel, lesser(blocks, std::int64_t{processors} * larger(each, 1)), threads, stream,
+  launch(kernel, lesser(blocks, processor_count() * larger(each, 1)), threads, stream,
          arguments...);
 }
 
@@ -65,11 +69,21 @@ __device__ inline std::int64_t thread_index() {
   return (std::int64_t{blockIdx.x} * blockDim.x) + threadIdx.x;
 }
 
-__device__ inline int thread_in_block() { return static_cast<int>(threadIdx.x); }
-__device__ inline int lane_index() { return thread_in_block() % warp_size; }
-__device__ inline int warp_in_block() { return thread_in_block() / warp_size; }
-__device__ inline int warp_index() { return static_cast<int>(thread_index() / warp_size); }
-__device__ inline int warp_count() { return static_cast<int>(gridDim.x * (blockDim.x / warp_size)); }
+__device__ inline int thread_in_block() {
+  return static_cast<int>(threadIdx.x);
+}
+__device__ inline int lane_index() {
+  return thread_in_block() % warp_size;
+}
+__device__ inline int warp_in_block() {
+  return thread_in_block() / warp_size;
+}
+__device__ inline int warp_index() {
+  return static_cast<int>(thread_index() / warp_size);
+}
+__device__ inline int warp_count() {
+  return static_cast<int>(gridDim.x * (blockDim.x / warp_size));
+}
 
 inline constexpr int for_each_threads = 256;
 inline constexpr int for_each_items = 4;  // a thread's share: enough to hide a block's start-up
@@ -87,8 +101,9 @@ __global__ void __launch_bounds__(for_each_threads)
 //! Enqueues `function(i)` for i in [0, count).
 template <class Function>
 void for_each_index(cudaStream_t stream, std::int64_t count, const Function& function) {
-  launch(for_each_kernel<Function>, divide_up(count, std::int64_t{for_each_threads} * for_each_items),
-         for_each_threads, stream, count, function);
+  launch(for_each_kernel<Function>,
+         divide_up(count, std::int64_t{for_each_threads} * for_each_items), for_each_threads,
+         stream, count, function);
 }
 
 }  // namespace detail::gpu

@@ -2,8 +2,8 @@
 // segment, scan them by segment in place, and read each result off its segment's last item.
 #pragma once
 
-#include <thrust_ext/detail/cuda/workspace.cuh>
 #include <thrust_ext/detail/reduce_tiles.h>
+#include <thrust_ext/detail/cuda/workspace.cuh>
 
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_scan.cuh>
@@ -16,7 +16,7 @@ inline constexpr int reduce_threads = 256;
 //! Odd, so that threads reading consecutive items meet no bank conflicts. 0 if a tile of such
 //! values does not fit on chip.
 template <class T>
-inline constexpr int reduce_items_per_thread = sizeof(T) <= 4   ? 15
+inline constexpr int reduce_items_per_thread = sizeof(T) <= 4     ? 15
                                                : sizeof(T) <= 8   ? 11
                                                : sizeof(T) <= 32  ? 3
                                                : sizeof(T) <= 128 ? 1
@@ -38,7 +38,9 @@ __global__ void __launch_bounds__(reduce_threads) reduce_tiles(Job job) {
   const std::int64_t first_item = job.first_item(tile);
   const auto ends = static_cast<int>(job.first_segments[tile + 1] - first_segment);
   const auto count = static_cast<int>(job.first_item(tile + 1) - first_item);
-  const auto end_of = [&](int k) { return static_cast<int>(job.offsets[first_segment + k + 1] - first_item); };
+  const auto end_of = [&](int k) {
+    return static_cast<int>(job.offsets[first_segment + k + 1] - first_item);
+  };
 
   if (thread < (reduce_threads * each / 32) + 2) {
     starts[thread] = 0;
@@ -71,7 +73,8 @@ __global__ void __launch_bounds__(reduce_threads) reduce_tiles(Job job) {
 #pragma unroll
     for (int k = 1; k < each; ++k) {
       if (k < own) {
-        sum = ((flags >> k) & 1) != 0 ? loaded[k] : static_cast<value>(job.join.operation(sum, loaded[k]));
+        sum = ((flags >> k) & 1) != 0 ? loaded[k]
+                                      : static_cast<value>(job.join.operation(sum, loaded[k]));
         keep(k, sum);
       }
     }
@@ -88,14 +91,16 @@ __global__ void __launch_bounds__(reduce_threads) reduce_tiles(Job job) {
   if (ends > 0) {
     if (own > 0) {
       const bool continues = thread > 0 && (flags & 1) == 0;
-      scan_own(continues ? static_cast<value>(job.join.operation(before.value, loaded[0])) : loaded[0],
-               [&](int k, const value& sum) { staged[first + k] = sum; });
+      scan_own(
+          continues ? static_cast<value>(job.join.operation(before.value, loaded[0])) : loaded[0],
+          [&](int k, const value& sum) { staged[first + k] = sum; });
     }
     __syncthreads();
 #pragma unroll 4
     for (int k = thread; k < ends; k += reduce_threads) {
       const int end = end_of(k);
-      const partial<value> part{staged[larger(end - 1, 0)], end > (k == 0 ? 0 : end_of(k - 1)), false};
+      const partial<value> part{staged[larger(end - 1, 0)], end > (k == 0 ? 0 : end_of(k - 1)),
+                                false};
       if (k == 0) {
         job.heads[tile] = part;
       } else {
@@ -123,7 +128,8 @@ template <class Policy, class Job>
 void reduce_by_tiles(executor<Policy>& executor, Job job) {
   using value = typename Job::value_type;
   constexpr int each = reduce_items_per_thread<value>;
-  // Values too large for a block get a thread per tile, and so few tiles that one thread joins them.
+  // Values too large for a block get a thread per tile, and so few tiles that one thread joins
+  // them.
   constexpr std::int64_t serial_tiles = 1 << 14;
   job.tile_size = each > 0 ? std::int64_t{reduce_threads} * each
                            : larger<std::int64_t>(divide_up(job.path_length, serial_tiles), 256);

@@ -34,7 +34,8 @@ __host__ __device__ bool is_aligned(const T* address, std::size_t alignment) {
 //! Elements [first, first + N) of `items`, with zeros for those at or past `count`. `first` is a
 //! multiple of `N`.
 template <int N, class Iterator, class Index>
-__device__ vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index first, Index count) {
+__device__ vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index first,
+                                                    Index count) {
   using result = vector<value_t<Iterator>, N>;
   if constexpr (is_vectorizable_pointer_v<Iterator>) {
     if (is_aligned(items, alignof(result)) && first + N <= count) {
@@ -49,8 +50,23 @@ __device__ vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index
   return loaded;
 }
 
-//! A vector as whole registers. Left to itself the compiler gives each byte a register of its own as
-//! soon as it is loaded, which leaves room for few threads.
+//! Streams to device memory, leaving the cache to the input. The compiler may split a plain
+//! assignment into one store an element.
+template <class T, int N>
+__device__ void store_vector(T* address, const vector<T, N>& items) {
+  if constexpr (sizeof(items) == sizeof(uint4)) {
+    const union {
+      vector<T, N> in;
+      uint4 out;
+    } both{items};
+    __stcs(reinterpret_cast<uint4*>(address), both.out);
+  } else {
+    *reinterpret_cast<vector<T, N>*>(address) = items;
+  }
+}
+
+//! A vector as whole registers. Left to itself the compiler gives each byte a register of its own
+//! as soon as it is loaded, which leaves room for few threads.
 template <class T, int N>
 struct packed_vector {
   using word = unsigned_t<lesser<std::size_t>(sizeof(T) * N, 4)>;

@@ -1,10 +1,10 @@
 // One block of scratch memory and a stream, in CUB's two-phase convention. An algorithm is written
-// once against a workspace: run without memory it only adds up what it takes, and run with memory it
-// enqueues its kernels. The checked calls and the nosync calls differ only in who allocates.
+// once against a workspace: run without memory it only adds up what it takes, and run with memory
+// it enqueues its kernels. The checked calls and the nosync calls differ only in who allocates.
 #pragma once
 
-#include <thrust_ext/detail/cuda/launch.cuh>
 #include <thrust_ext/detail/executor.h>
+#include <thrust_ext/detail/cuda/launch.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -17,7 +17,8 @@ class workspace {
   workspace(std::size_t& peak, cudaStream_t stream) : peak_(&peak), stream_(stream) {}
 
   workspace(void* memory, cudaStream_t stream)
-      : memory_(static_cast<char*>(memory) + (-reinterpret_cast<std::uintptr_t>(memory) % alignment)),
+      : memory_(static_cast<char*>(memory) +
+                (-reinterpret_cast<std::uintptr_t>(memory) % alignment)),
         stream_(stream) {}
 
   bool measuring() const { return peak_ != nullptr; }
@@ -57,7 +58,8 @@ class workspace {
   }
 
   template <class Kernel, class... Arguments>
-  void launch(Kernel kernel, std::int64_t blocks, int threads, const Arguments&... arguments) const {
+  void launch(Kernel kernel, std::int64_t blocks, int threads,
+              const Arguments&... arguments) const {
     if (!measuring()) {
       gpu::launch(kernel, blocks, threads, stream_, arguments...);
     }

@@ -20,7 +20,10 @@ auto columns_of(const Iterator& column) {
 template <class Tuple>
 auto columns_from(const Tuple& iterators, std::int64_t row) {
   return ::cuda::std::apply(
-      [row](const auto&... each) { return ::cuda::std::tuple_cat(detail::columns_of(each + row)...); }, iterators);
+      [row](const auto&... each) {
+        return ::cuda::std::tuple_cat(detail::columns_of(each + row)...);
+      },
+      iterators);
 }
 
 template <class... Iterators>
@@ -38,7 +41,8 @@ using no_columns = ::cuda::std::tuple<>;
 template <class Columns>
 inline constexpr bool are_writable_v = false;
 template <class... Iterators>
-inline constexpr bool are_writable_v<::cuda::std::tuple<Iterators...>> = (is_writable_v<Iterators> && ...);
+inline constexpr bool are_writable_v<::cuda::std::tuple<Iterators...>> =
+    (is_writable_v<Iterators> && ...);
 
 //! The keys of a sort, and what it does with the order that it finds.
 template <class Keys, class KeyColumns, class ValueColumns>

@@ -11,29 +11,39 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Gathers every column before it writes any, so a column may appear twice and a failure loses nothing.
+//! Gathers every column before it writes any, so a column may appear twice and a failure loses
+//! nothing.
 template <std::size_t Column = 0, class Policy, class Columns, class Indices>
-void move_rows(host_executor<Policy>& executor, const Columns& columns, Indices order, std::int64_t n) {
+void move_rows(host_executor<Policy>& executor, const Columns& columns, Indices order,
+               std::int64_t n) {
   if constexpr (Column < ::cuda::std::tuple_size<Columns>::value) {
     const auto column = ::cuda::std::get<Column>(columns);
-    scratch_objects<value_t<std::decay_t<decltype(column)>>, host_executor<Policy>> moved(executor, n);
-    moved.construct([&](std::int64_t i) { return detail::read(column, static_cast<std::int64_t>(detail::read(order, i))); });
+    scratch_objects<value_t<std::decay_t<decltype(column)>>, host_executor<Policy>> moved(executor,
+                                                                                          n);
+    moved.construct([&](std::int64_t i) {
+      return detail::read(column, static_cast<std::int64_t>(detail::read(order, i)));
+    });
     move_rows<Column + 1>(executor, columns, order, n);
-    executor.for_each(n, [&, from = moved.data()](std::int64_t i) { *(column + i) = std::move(from[i]); });
+    executor.for_each(
+        n, [&, from = moved.data()](std::int64_t i) { *(column + i) = std::move(from[i]); });
   }
 }
 
 template <class Word, class Executor, class Packed, class Index>
-void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index* order, std::int64_t n) {
+void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index* order,
+                  std::int64_t n) {
   const auto words = make_scratch<Word>(executor, n);
-  executor.for_each(n, pack_word<Packed, Word, Index>{packed, span, words.data(), order, span.first == 0, {}});
+  executor.for_each(
+      n, pack_word<Packed, Word, Index>{packed, span, words.data(), order, span.first == 0, {}});
   thrust::stable_sort_by_key(executor.policy(), words.data(), words.data() + n, order);
 }
 
 template <class Executor, class Keys, class Compare, class Index>
-void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& compare, Index* order) {
+void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& compare,
+                Index* order) {
   if constexpr (is_radix_sortable_v<Compare, value_t<Keys>>) {
-    const packed_keys<Keys, Compare> packed{keys, key_packing<value_t<Keys>, Compare>(find_ranges<Compare>(executor, keys, n))};
+    const packed_keys<Keys, Compare> packed{
+        keys, key_packing<value_t<Keys>, Compare>(find_ranges<Compare>(executor, keys, n))};
     const int bits = larger(packed.packing.bits(), 1);
     for (int first = 0; first < bits; first += 64) {
       const bit_span span{first, lesser(bits - first, 64)};
@@ -46,17 +56,20 @@ void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& co
   } else {
     // Sorting row numbers asks nothing of the keys but to be compared.
     executor.for_each(n, [&](std::int64_t i) { order[i] = static_cast<Index>(i); });
-    thrust::stable_sort(executor.policy(), order, order + n, compare_rows<Keys, Compare>{keys, compare});
+    thrust::stable_sort(executor.policy(), order, order + n,
+                        compare_rows<Keys, Compare>{keys, compare});
   }
 }
 
 template <class Policy, class Keys, class KeyColumns, class ValueColumns, class Index>
-void apply_order(host_executor<Policy>& executor, const sort_job<Keys, KeyColumns, ValueColumns>& job, const Index* order) {
+void apply_order(host_executor<Policy>& executor,
+                 const sort_job<Keys, KeyColumns, ValueColumns>& job, const Index* order) {
   move_rows(executor, job.columns(), order, job.size);
 }
 
 template <class Policy, class Keys, class Indices, class Index>
-void apply_order(host_executor<Policy>& executor, const argsort_job<Keys, Indices>& job, const Index* order) {
+void apply_order(host_executor<Policy>& executor, const argsort_job<Keys, Indices>& job,
+                 const Index* order) {
   executor.for_each(job.size, write_index<Index, Indices>{order, job.indices});
 }
 

@@ -22,9 +22,11 @@ inline constexpr bool is_one_of_v =
 // Thrust 3 made its own `less` and `greater` aliases of these.
 #if THRUST_VERSION < 300000
 template <class Compare, class Key>
-inline constexpr bool is_less_v = is_one_of_v<Compare, Key, std::less, ::cuda::std::less, thrust::less>;
+inline constexpr bool is_less_v =
+    is_one_of_v<Compare, Key, std::less, ::cuda::std::less, thrust::less>;
 template <class Compare, class Key>
-inline constexpr bool is_greater_v = is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater, thrust::greater>;
+inline constexpr bool is_greater_v =
+    is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater, thrust::greater>;
 #else
 template <class Compare, class Key>
 inline constexpr bool is_less_v = is_one_of_v<Compare, Key, std::less, ::cuda::std::less>;
@@ -72,15 +74,17 @@ constexpr bool require_order() {
 
 template <class Columns>
 constexpr bool require_writable_columns() {
-  static_assert(are_writable_v<Columns>,
-                "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
-                "for keys that are read-only or computed");
+  static_assert(
+      are_writable_v<Columns>,
+      "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
+      "for keys that are read-only or computed");
   return are_writable_v<Columns>;
 }
 
 template <class Keys, class KeyColumns, class ValueColumns>
 constexpr bool require_outputs(const sort_job<Keys, KeyColumns, ValueColumns>* /*type*/) {
-  return require_writable_columns<decltype(std::declval<sort_job<Keys, KeyColumns, ValueColumns>>().columns())>();
+  return require_writable_columns<
+      decltype(std::declval<sort_job<Keys, KeyColumns, ValueColumns>>().columns())>();
 }
 
 template <class Keys, class Indices>
@@ -90,13 +94,15 @@ constexpr bool require_outputs(const argsort_job<Keys, Indices>* /*type*/) {
 
 template <class Job, class Compare>
 constexpr bool require_sortable() {
-  return require_order<decltype(Job::keys), Compare>() && require_outputs(static_cast<const Job*>(nullptr));
+  return require_order<decltype(Job::keys), Compare>() &&
+         require_outputs(static_cast<const Job*>(nullptr));
 }
 
 template <class Keys, class ValueColumns>
 auto make_sort_job(Keys first, Keys last, const ValueColumns& values) {
-  return sort_job<decltype(detail::unwrap(first)), decltype(detail::columns_of(first)), ValueColumns>{
-      detail::unwrap(first), detail::columns_of(first), values, length_of(first, last)};
+  return sort_job<decltype(detail::unwrap(first)), decltype(detail::columns_of(first)),
+                  ValueColumns>{detail::unwrap(first), detail::columns_of(first), values,
+                                length_of(first, last)};
 }
 
 template <class Keys, class Indices>

@@ -5,8 +5,8 @@
 #include <thrust_ext/detail/exact_float.h>
 
 // Only declared, so that the CUDA headers stay the user's choice.
-struct __half;          // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;   // NOLINT(bugprone-reserved-identifier)
+struct __half;         // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -20,7 +20,8 @@ inline constexpr int fraction_bits = std::is_same_v<T, double>          ? 52
                                                                         : 0;
 
 template <class T>
-inline constexpr bool has_code_v = is_integer_v<T> || (std::is_enum_v<T> && sizeof(T) <= 8) || fraction_bits<T> != 0;
+inline constexpr bool has_code_v =
+    is_integer_v<T> || (std::is_enum_v<T> && sizeof(T) <= 8) || fraction_bits<T> != 0;
 
 template <class T>
 inline constexpr int code_bits = std::is_same_v<T, bool> ? 1 : static_cast<int>(8 * sizeof(T));

@@ -13,12 +13,14 @@ namespace detail {
 
 //! Strips proxies: a Thrust reference gives its value, and a zip's row the tuple that it is.
 template <class Element, class Pointer, class Derived>
-THRUST_EXT_HOST_DEVICE std::remove_const_t<Element> plain_of(const thrust::reference<Element, Pointer, Derived>* key) {
+THRUST_EXT_HOST_DEVICE std::remove_const_t<Element> plain_of(
+    const thrust::reference<Element, Pointer, Derived>* key) {
   return *key;
 }
 
 template <class... Parts>
-THRUST_EXT_HOST_DEVICE const ::cuda::std::tuple<Parts...>& plain_of(const ::cuda::std::tuple<Parts...>* key) {
+THRUST_EXT_HOST_DEVICE const ::cuda::std::tuple<Parts...>& plain_of(
+    const ::cuda::std::tuple<Parts...>* key) {
   return *key;
 }
 
@@ -65,8 +67,10 @@ THRUST_EXT_HOST_DEVICE int visit_fields(const A& key_a, const B& key_b, const Vi
   if constexpr (!key_traits<plain_t<A>>::is_tuple) {
     return visit(std::integral_constant<int, Field>{}, a, b);
   } else if constexpr (Part < ::cuda::std::tuple_size<plain_t<A>>::value) {
-    constexpr int fields = key_traits<plain_t<::cuda::std::tuple_element_t<Part, plain_t<A>>>>::fields;
-    const int result = detail::visit_fields<Field>(::cuda::std::get<Part>(a), ::cuda::std::get<Part>(b), visit);
+    constexpr int fields =
+        key_traits<plain_t<::cuda::std::tuple_element_t<Part, plain_t<A>>>>::fields;
+    const int result =
+        detail::visit_fields<Field>(::cuda::std::get<Part>(a), ::cuda::std::get<Part>(b), visit);
     return result != 0 ? result : detail::visit_fields<Field + fields, Part + 1>(a, b, visit);
   } else {
     return 0;

@@ -1,6 +1,6 @@
-// The fields of a key as one long number. Each field contributes its code less the least code of its
-// column, in as many bits as the column's range needs; the first field is the most significant. A
-// radix sort takes that number a word at a time.
+// The fields of a key as one long number. Each field contributes its code less the least code of
+// its column, in as many bits as the column's range needs; the first field is the most significant.
+// A radix sort takes that number a word at a time.
 #pragma once
 
 #include <thrust_ext/detail/indexed_iterator.h>
@@ -46,7 +46,8 @@ struct set_ranges {
   code_ranges<Key>* ranges;
 
   template <int Field, class T>
-  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const T& a, const T& b) const {
+  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const T& a,
+                                        const T& b) const {
     const auto code_a = key_code<Order::descends(Field)>(a);
     const auto code_b = key_code<Order::descends(Field)>(b);
     ranges->least[Field] = lesser(code_a, code_b);
@@ -109,10 +110,13 @@ struct ranges_of_row {
 };
 
 template <class Order, class Executor, class Keys>
-code_ranges<value_t<Keys>> find_ranges(Executor& executor, Keys keys, std::int64_t n, row_sample sample = {}) {
+code_ranges<value_t<Keys>> find_ranges(Executor& executor, Keys keys, std::int64_t n,
+                                       row_sample sample = {}) {
   using ranges = code_ranges<value_t<Keys>>;
-  const auto rows = make_computed_iterator<thrust::any_system_tag, ranges>(ranges_of_row<Keys, Order>{keys, sample});
-  return thrust::reduce(executor.policy(), rows, rows + (n / sample.stride), ranges::empty(), widen_ranges{});
+  const auto rows = make_computed_iterator<thrust::any_system_tag, ranges>(
+      ranges_of_row<Keys, Order>{keys, sample});
+  return thrust::reduce(executor.policy(), rows, rows + (n / sample.stride), ranges::empty(),
+                        widen_ranges{});
 }
 
 //! Bits [first, first + count) of the packed number; `count` is at most 64.
@@ -129,6 +133,7 @@ class key_packing {
       const int width = bit_count(ranges.greatest[field] - ranges.least[field]);
       least_[field] = ranges.least[field];
       mask_[field] = static_cast<code>(low_bits(width));
+      width_[field] = width;
       place_[field] = bits_;
       bits_ += width;
     }
@@ -138,7 +143,7 @@ class key_packing {
 
   THRUST_EXT_HOST_DEVICE std::uint64_t word(const Key& key, bit_span span) const {
     std::uint64_t result = 0;
-    visit_fields(key, key, add_field{this, span.first, &result});
+    visit_fields(key, key, add_field{this, span, &result});
     return result & low_bits(span.count);
   }
 
@@ -148,20 +153,27 @@ class key_packing {
 
   struct add_field {
     const key_packing* packing;
-    int first_bit;
+    bit_span span;
     std::uint64_t* word;
 
     template <int Field, class T>
-    THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const T& value, const T& /*same*/) const {
-      const std::uint64_t bits = (key_code<Order::descends(Field)>(value) - packing->least_[Field]) & packing->mask_[Field];
-      const int shift = packing->place_[Field] - first_bit;
-      *word |= shift >= 64 || shift <= -64 ? 0 : shift >= 0 ? bits << shift : bits >> -shift;
+    THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/,
+                                          const T& value, const T& /*same*/) const {
+      const int shift = packing->place_[Field] - span.first;
+      // A branch, so that a column with no bits in the span need not be loaded.
+      if (shift < span.count && shift > -packing->width_[Field]) {
+        const std::uint64_t bits =
+            (key_code<Order::descends(Field)>(value) - packing->least_[Field]) &
+            packing->mask_[Field];
+        *word |= shift >= 0 ? bits << shift : bits >> -shift;
+      }
       return 0;
     }
   };
 
   code least_[fields] = {};
   code mask_[fields] = {};
+  int width_[fields] = {};
   int place_[fields] = {};
   int bits_ = 0;
 };

@@ -11,7 +11,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Policy, class Keys>
-void mark_key_changes(host_executor<Policy>& executor, Keys keys, std::int64_t n, std::uint32_t* words) {
+void mark_key_changes(host_executor<Policy>& executor, Keys keys, std::int64_t n,
+                      std::uint32_t* words) {
   executor.for_each(divide_up(n, 32), [&](std::int64_t word) {
     std::uint32_t bits = 0;
     for (std::int64_t i = word * 32; i < lesser((word + 1) * 32, n); ++i) {
@@ -27,8 +28,8 @@ struct no_keys {};
 
 //! Scans `n` items into `sink`, from `state`, and updates it. Throws for a sum that does not fit.
 template <class Executor, class Keys, class Items, class Sink, class Rule>
-void run_wrap(Executor& executor, Keys keys, Items items, std::int64_t n, Sink sink, const Rule& rule,
-              wrap_state<value_t<Items>>& state) {
+void run_wrap(Executor& executor, Keys keys, Items items, std::int64_t n, Sink sink,
+              const Rule& rule, wrap_state<value_t<Items>>& state) {
   const auto step = make_step<value_t<Items>>(rule);
   if (n == 0) {
     return;

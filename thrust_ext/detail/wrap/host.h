@@ -27,13 +27,14 @@ class host_wrap_scan {
   static constexpr bool integers = std::is_integral_v<item_type>;
 
   struct chunk_facts {
-    outcome result;  // the state at entry, until the chunk is written
+    outcome result;          // the state at entry, until the chunk is written
     std::int64_t end_block;  // where writing stops
     bool has_table;
     std::conditional_t<integers, entry_table<item_type>, char> table;
   };
 
-  host_wrap_scan(const Job& job, int chunk_size, chunk_facts* chunks, block_facts<item_type>* blocks)
+  host_wrap_scan(const Job& job, int chunk_size, chunk_facts* chunks,
+                 block_facts<item_type>* blocks)
       : job_(job), chunk_size_(chunk_size), chunks_(chunks), blocks_(blocks) {}
 
   void survey(std::int64_t chunk, const state& start) const {
@@ -103,8 +104,10 @@ class host_wrap_scan {
   void write(std::int64_t chunk) const {
     const ieee_scope scope;
     outcome result = chunks_[chunk].result;
-    for (std::int64_t block = first_block(chunk); block < chunks_[chunk].end_block && !result.failed(); ++block) {
-      result = blocks_[block].written ? outcome{blocks_[block].after} : run_block(block, result.state);
+    for (std::int64_t block = first_block(chunk);
+         block < chunks_[chunk].end_block && !result.failed(); ++block) {
+      result =
+          blocks_[block].written ? outcome{blocks_[block].after} : run_block(block, result.state);
     }
     chunks_[chunk].result = result;
   }

@@ -97,7 +97,8 @@ class entry_table {
     }
   }
 
-  //! The state after the chunk, if the segment open before it has `count` items, 1 to `host_window`.
+  //! The state after the chunk, if the segment open before it has `count` items, 1 to
+  //! `host_window`.
   wrap_state<Item> exit_for(std::int64_t count) const {
     auto entry = static_cast<int>(host_window - count);
     while (merged_into_[entry] != entry) {

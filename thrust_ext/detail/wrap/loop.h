@@ -24,7 +24,8 @@ THRUST_EXT_HOST_DEVICE bool convert_sum(Sum sum, Result& result) {
     return true;
   } else {
     const double wide = exact_double(sum);
-    const int128 whole = !is_nan(sum) && wide > -0x1p65 && wide < 0x1p65 ? static_cast<int128>(wide) : 0;
+    const int128 whole =
+        !is_nan(sum) && wide > -0x1p65 && wide < 0x1p65 ? static_cast<int128>(wide) : 0;
     return convert_sum(whole, result) && !is_nan(sum) && static_cast<double>(whole) == wide;
   }
 }
@@ -34,9 +35,11 @@ template <class Output, class Item>
 struct sum_sink {
   static constexpr bool takes_sums = true;
   //! An output that is not of numbers, such as a discard iterator, is given the widest of the kind.
-  using widest = std::conditional_t<std::is_floating_point_v<Item>, Item,
-                                    std::conditional_t<std::is_same_v<Item, std::uint64_t>, Item, std::int64_t>>;
-  using value_type = std::conditional_t<std::is_arithmetic_v<value_t<Output>>, value_t<Output>, widest>;
+  using widest = std::conditional_t<
+      std::is_floating_point_v<Item>, Item,
+      std::conditional_t<std::is_same_v<Item, std::uint64_t>, Item, std::int64_t>>;
+  using value_type =
+      std::conditional_t<std::is_arithmetic_v<value_t<Output>>, value_t<Output>, widest>;
 
   Output out;
 
@@ -61,7 +64,9 @@ struct head_sink {
 
   std::uint32_t* words;
 
-  THRUST_EXT_HOST_DEVICE head_sink from(std::int64_t position) const { return {words + (position / 32)}; }
+  THRUST_EXT_HOST_DEVICE head_sink from(std::int64_t position) const {
+    return {words + (position / 32)};
+  }
 
   template <class Sum>
   THRUST_EXT_HOST_DEVICE bool put(int position, Sum /*sum*/, bool starts) const {
@@ -80,8 +85,12 @@ struct key_breaks {
     return {exist() ? words + (position / 32) : nullptr};
   }
   //! The bits of the 32 items around `position`.
-  THRUST_EXT_HOST_DEVICE std::uint32_t word(int position) const { return exist() ? words[position >> 5] : 0; }
-  THRUST_EXT_HOST_DEVICE bool at(int position) const { return ((word(position) >> (position & 31)) & 1) != 0; }
+  THRUST_EXT_HOST_DEVICE std::uint32_t word(int position) const {
+    return exist() ? words[position >> 5] : 0;
+  }
+  THRUST_EXT_HOST_DEVICE bool at(int position) const {
+    return ((word(position) >> (position & 31)) & 1) != 0;
+  }
 };
 
 //! How a scan ended: the state after it, or the first sum that the output could not hold.
@@ -118,8 +127,9 @@ struct wrap_job {
     if (!Step::is_ordinary(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
-    return breaks.exist() || step.is_capped(start) ? run_in<run_sum_t<item_type>, true>(start, length)
-                                                   : run_in<run_sum_t<item_type>, false>(start, length);
+    return breaks.exist() || step.is_capped(start)
+               ? run_in<run_sum_t<item_type>, true>(start, length)
+               : run_in<run_sum_t<item_type>, false>(start, length);
   }
 
   template <class Sum, bool Forcible>
@@ -129,7 +139,8 @@ struct wrap_job {
     auto open = step.template enter<Sum>(start);
     for (int i = 0; i < length; ++i) {
       const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
-      const bool starts = local.advance(open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
+      const bool starts =
+          local.advance(open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
       if (!own.sink.put(i, open.sum, starts)) {
         return {{open.sum, 0}, i};
       }
@@ -147,7 +158,8 @@ struct no_sink {
   }
 };
 
-//! The input of a scan alone. Boundary discovery takes this, so it is compiled once for all outputs.
+//! The input of a scan alone. Boundary discovery takes this, so it is compiled once for all
+//! outputs.
 template <class Step, class Items>
 using wrap_input = wrap_job<Step, Items, no_sink>;
 

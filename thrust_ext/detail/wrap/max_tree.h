@@ -12,7 +12,9 @@ struct max_tree {
   T* inner;  // nodes 1 to Size - 1
   const T* leaves;
 
-  THRUST_EXT_HOST_DEVICE T node(int k) const { return *(k < Size ? inner + k : leaves + (k - Size)); }
+  THRUST_EXT_HOST_DEVICE T node(int k) const {
+    return *(k < Size ? inner + k : leaves + (k - Size));
+  }
 
   //! Its children must be set.
   THRUST_EXT_HOST_DEVICE void set(int k) const {

@@ -22,8 +22,8 @@ using state_sum_t = typename wrap_state<Item>::sum_type;
 
 //! The cheapest type that sums a run exactly, given a carried sum that `wrap_step::is_ordinary`.
 template <class Item>
-using run_sum_t =
-    std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t, state_sum_t<Item>>;
+using run_sum_t = std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t,
+                                     state_sum_t<Item>>;
 
 //! Above every sum of a run in `Sum`, with room to add another such sum.
 template <class Sum>
@@ -48,7 +48,8 @@ struct local_step {
   }
 
   //! Takes in the item at `position` and returns whether it starts a segment.
-  THRUST_EXT_HOST_DEVICE bool advance(cursor<Sum>& open, Sum item, int position, bool forced) const {
+  THRUST_EXT_HOST_DEVICE bool advance(cursor<Sum>& open, Sum item, int position,
+                                      bool forced) const {
     constexpr bool after = Mode == wrap_mode::after;
     const Sum total = exact_add(open.sum, item);
     const bool starts = exact_greater<after>(after ? open.sum : total, limit) || forced;
@@ -113,7 +114,8 @@ struct wrap_step {
   }
 
   template <class Sum>
-  THRUST_EXT_HOST_DEVICE static state leave(const state& from, const cursor<Sum>& open, int length) {
+  THRUST_EXT_HOST_DEVICE static state leave(const state& from, const cursor<Sum>& open,
+                                            int length) {
     return {open.sum, open.head >= 0 ? length - open.head : from.count + length};
   }
 };
@@ -155,8 +157,8 @@ state_sum_t<Item> restate(Threshold threshold) {
       }
     } else {
       constexpr long double beyond_any_sum = 0x1p125L;
-      limit = static_cast<int128>(
-          std::clamp(round_up ? std::ceil(exact) : std::floor(exact), -beyond_any_sum, beyond_any_sum));
+      limit = static_cast<int128>(std::clamp(round_up ? std::ceil(exact) : std::floor(exact),
+                                             -beyond_any_sum, beyond_any_sum));
     }
     return limit;
   }
@@ -175,7 +177,8 @@ wrap_step<Item, wrap_mode::before> make_step(const Threshold& threshold) {
 template <class Iterator>
 constexpr bool require_summable() {
   using item = value_t<Iterator>;
-  constexpr bool summable = is_integer_v<item> || std::is_same_v<item, float> || std::is_same_v<item, double>;
+  constexpr bool summable =
+      is_integer_v<item> || std::is_same_v<item, float> || std::is_same_v<item, double>;
   static_assert(summable, "thrust_ext: a wrap-around scan takes integers, float or double");
   return summable;
 }

@@ -1,5 +1,5 @@
-// Sorting one contiguous column of plain numbers where it lies, with no packed copy. Values of up to
-// 8 bytes a row travel with their keys; wider rows follow the row numbers that travel instead.
+// Sorting one contiguous column of plain numbers where it lies, with no packed copy. Values of up
+// to 8 bytes a row travel with their keys; wider rows follow the row numbers that travel instead.
 #pragma once
 
 #include <thrust_ext/detail/cuda/sort/merge_order.cuh>
@@ -30,7 +30,8 @@ int direct_bits(const code_ranges<Key>& ranges) {
 
 //! Sorts `keys` in place, and with them `payload` unless it is of `cub::NullType`.
 template <bool Descending, class Key, class Payload>
-void sort_in_place(workspace space, Key* keys, cub::DoubleBuffer<Payload>& payload, std::int64_t n, int bits) {
+void sort_in_place(workspace space, Key* keys, cub::DoubleBuffer<Payload>& payload, std::int64_t n,
+                   int bits) {
   cub::DoubleBuffer<Key> buffers(keys, space.take<Key>(n));
   const auto count = static_cast<std::uint32_t>(n);
   space.run_cub([&](void* storage, std::size_t& bytes) {
@@ -40,7 +41,8 @@ void sort_in_place(workspace space, Key* keys, cub::DoubleBuffer<Payload>& paylo
     } else if constexpr (std::is_same_v<Payload, cub::NullType>) {
       return sort::SortKeys(storage, bytes, buffers, count, 0, bits, space.stream());
     } else if constexpr (Descending) {
-      return sort::SortPairsDescending(storage, bytes, buffers, payload, count, 0, bits, space.stream());
+      return sort::SortPairsDescending(storage, bytes, buffers, payload, count, 0, bits,
+                                       space.stream());
     } else {
       return sort::SortPairs(storage, bytes, buffers, payload, count, 0, bits, space.stream());
     }
@@ -63,7 +65,8 @@ Word* payload_in_place(const Columns& columns, const Key* keys) {
 
 //! `n` is below 2^32.
 template <bool Descending, class Key, class Columns>
-void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std::int64_t n, int bits) {
+void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std::int64_t n,
+                         int bits) {
   using layout = record_layout<Columns>;
   if constexpr (layout::column_count == 0) {
     cub::DoubleBuffer<cub::NullType> nothing;

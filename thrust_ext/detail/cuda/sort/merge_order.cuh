@@ -1,8 +1,8 @@
 // The sorting permutation under any comparator, by cub::DeviceMergeSort.
 #pragma once
 
-#include <thrust_ext/detail/cuda/workspace.cuh>
 #include <thrust_ext/detail/sort/jobs.h>
+#include <thrust_ext/detail/cuda/workspace.cuh>
 
 #include <cub/device/device_merge_sort.cuh>
 
@@ -42,12 +42,14 @@ const Index* merge_order(workspace& space, Keys keys, std::int64_t n, const Comp
     auto* const copies = inner.take<key>(n);
     inner.for_each(n, start_merge<Keys, Index>{keys, copies, order});
     inner.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceMergeSort::StableSortPairs(storage, bytes, copies, order, n, compare, inner.stream());
+      return cub::DeviceMergeSort::StableSortPairs(storage, bytes, copies, order, n, compare,
+                                                   inner.stream());
     });
   } else {
     inner.for_each(n, number_rows<Index>{order});
     inner.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceMergeSort::StableSortKeys(storage, bytes, order, n, compare_rows<Keys, Compare>{keys, compare}, inner.stream());
+      return cub::DeviceMergeSort::StableSortKeys(
+          storage, bytes, order, n, compare_rows<Keys, Compare>{keys, compare}, inner.stream());
     });
   }
   return order;

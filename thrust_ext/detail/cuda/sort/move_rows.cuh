@@ -2,8 +2,8 @@
 // back from its saved source. A column may therefore appear twice.
 //
 // A scattered read costs a whole memory sector however little of it is used. So narrow columns are
-// saved as records, and a row then costs one scattered read and not one per column. Wide columns are
-// saved on their own, and moved by several threads a row.
+// saved as records, and a row then costs one scattered read and not one per column. Wide columns
+// are saved on their own, and moved by several threads a row.
 #pragma once
 
 #include <thrust_ext/detail/cuda/sort/records.cuh>
@@ -39,7 +39,8 @@ __global__ void __launch_bounds__(record_threads)
 
 template <class Columns, class Order, class Layout = record_layout<Columns>>
 __global__ void __launch_bounds__(record_threads)
-    restore_records(const typename Layout::word* records, Order order, std::int64_t n, Columns columns) {
+    restore_records(const typename Layout::word* records, Order order, std::int64_t n,
+                    Columns columns) {
   __shared__ record_tile<Layout> tile;
   const std::int64_t first = std::int64_t{blockIdx.x} * record_threads;
   const auto rows = static_cast<int>(lesser<std::int64_t>(n - first, record_threads));
@@ -47,7 +48,8 @@ __global__ void __launch_bounds__(record_threads)
 #pragma unroll
   for (int round = 0; round < Layout::words; ++round) {
     const int k = (round * record_threads) + thread_in_block();
-    const auto source = static_cast<std::int64_t>(detail::read(order, first + lesser(k / Layout::words, rows - 1)));
+    const auto source =
+        static_cast<std::int64_t>(detail::read(order, first + lesser(k / Layout::words, rows - 1)));
     record.at[round] = records[(source * Layout::words) + (k % Layout::words)];
   }
 #pragma unroll
@@ -73,7 +75,8 @@ struct restore_word {
   Word* column;
 
   __device__ void operator()(std::int64_t k) const {
-    column[k] = saved[(static_cast<std::int64_t>(detail::read(order, k / Words)) * Words) + (k % Words)];
+    column[k] =
+        saved[(static_cast<std::int64_t>(detail::read(order, k / Words)) * Words) + (k % Words)];
   }
 };
 
@@ -91,7 +94,9 @@ struct restore_element {
   const value_t<Iterator>* saved;
   Order order;
   Iterator column;
-  __device__ void operator()(std::int64_t row) const { detail::write(column, row, saved[detail::read(order, row)]); }
+  __device__ void operator()(std::int64_t row) const {
+    detail::write(column, row, saved[detail::read(order, row)]);
+  }
 };
 
 template <class T>
@@ -101,15 +106,19 @@ struct destroy_element {
 };
 
 template <class Word, class T, class Order>
-void enqueue_restore_words(const workspace& space, const T* saved, Order order, std::int64_t n, T* column) {
+void enqueue_restore_words(const workspace& space, const T* saved, Order order, std::int64_t n,
+                           T* column) {
   constexpr int words = sizeof(T) / sizeof(Word);
-  space.for_each(n * words, restore_word<Word, words, Order>{reinterpret_cast<const Word*>(saved), order,
-                                                             reinterpret_cast<Word*>(column)});
+  space.for_each(n * words,
+                 restore_word<Word, words, Order>{reinterpret_cast<const Word*>(saved), order,
+                                                  reinterpret_cast<Word*>(column)});
 }
 
-//! Saves the columns from `Column` on, calls `find_order(workspace)` for the order, and restores them.
+//! Saves the columns from `Column` on, calls `find_order(workspace)` for the order, and restores
+//! them.
 template <std::size_t Column = 0, class Columns, class FindOrder>
-auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, const FindOrder& find_order) {
+auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
+                       const FindOrder& find_order) {
   using layout = record_layout<Columns>;
   if constexpr (Column == layout::column_count) {
     if constexpr (layout::bytes == 0) {
@@ -119,7 +128,8 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, 
       const std::int64_t blocks = divide_up(n, record_threads);
       space.launch(save_records<Columns>, blocks, record_threads, columns, n, records);
       const auto order = find_order(space);
-      space.launch(restore_records<Columns, std::decay_t<decltype(order)>>, blocks, record_threads, records, order, n, columns);
+      space.launch(restore_records<Columns, std::decay_t<decltype(order)>>, blocks, record_threads,
+                   records, order, n, columns);
       return order;
     }
   } else if constexpr (layout::template place<Column> >= 0) {
@@ -137,7 +147,8 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, 
     }
     const auto order = enqueue_move_rows<Column + 1>(space, columns, n, find_order);
     if constexpr (!is_bytes) {
-      space.for_each(n, restore_element<iterator, std::decay_t<decltype(order)>>{saved, order, column});
+      space.for_each(
+          n, restore_element<iterator, std::decay_t<decltype(order)>>{saved, order, column});
       if constexpr (!std::is_trivially_destructible_v<value>) {
         space.for_each(n, destroy_element<value>{saved});
       }
@@ -155,14 +166,16 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n, 
 }
 
 template <class Policy, class Columns, class Indices>
-void move_rows(executor<Policy>& executor, const Columns& columns, Indices indices, std::int64_t n) {
+void move_rows(executor<Policy>& executor, const Columns& columns, Indices indices,
+               std::int64_t n) {
   with_index_type(n, [&](auto index) {
     using index_type = decltype(index);
     run_with_scratch(executor, [&](workspace space) {
       // A copy, because the indices may themselves be one of the columns.
       auto* const order = space.take<index_type>(n);
       space.for_each(n, copy_one<Indices, index_type>{indices, order});
-      enqueue_move_rows(space, columns, n, [&](const workspace&) -> const index_type* { return order; });
+      enqueue_move_rows(space, columns, n,
+                        [&](const workspace&) -> const index_type* { return order; });
     });
   });
 }

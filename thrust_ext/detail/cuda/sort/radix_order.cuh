@@ -2,12 +2,12 @@
 //
 // Sorting every word from the least significant up always works, and needs no look at the data. But
 // a few more bits than log2(n) usually tell nearly all rows apart. If a sample agrees, only those
-// leading bits are sorted. The rows that tie in them are then sorted by all bits and put back in the
-// places that they came from, which is right because both sorts are stable.
+// leading bits are sorted. The rows that tie in them are then sorted by all bits and put back in
+// the places that they came from, which is right because both sorts are stable.
 #pragma once
 
-#include <thrust_ext/detail/cuda/workspace.cuh>
 #include <thrust_ext/detail/sort/key_packing.h>
+#include <thrust_ext/detail/cuda/workspace.cuh>
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
@@ -21,7 +21,9 @@ inline constexpr std::int64_t tie_sample_stride = 64;
 //! Below this the sample and its wait cost more than the passes that they can save.
 inline constexpr std::int64_t fewest_rows_to_refine = 1 << 22;
 
-constexpr int radix_passes(int bits) { return (bits + radix_pass_bits - 1) / radix_pass_bits; }
+constexpr int radix_passes(int bits) {
+  return (bits + radix_pass_bits - 1) / radix_pass_bits;
+}
 
 //! Two buffers of row numbers; the current one holds the order so far.
 template <class Index>
@@ -35,13 +37,16 @@ order_buffers<Index> take_order_buffers(workspace& space, std::int64_t n) {
 
 //! Sorts `order` stably by one span of bits. Returns the sorted words, which stay in `space`.
 template <class Word, class Packed, class Index>
-const Word* sort_span(workspace& space, const Packed& packed, bit_span span, order_buffers<Index>& order,
-                      std::int64_t n, bool starts, row_sample sample = {}) {
+const Word* sort_span(workspace& space, const Packed& packed, bit_span span,
+                      order_buffers<Index>& order, std::int64_t n, bool starts,
+                      row_sample sample = {}) {
   Word* const first = space.take<Word>(n);
   cub::DoubleBuffer<Word> words(first, space.take<Word>(n));
-  space.for_each(n, pack_word<Packed, Word, Index>{packed, span, first, order.Current(), starts, sample});
+  space.for_each(
+      n, pack_word<Packed, Word, Index>{packed, span, first, order.Current(), starts, sample});
   space.run_cub([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(storage, bytes, words, order, static_cast<Index>(n), 0, span.count, space.stream());
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, words, order, static_cast<Index>(n), 0,
+                                           span.count, space.stream());
   });
   return words.Current();
 }
@@ -59,10 +64,12 @@ void with_word_type(int bits, const Function& function) {
 }
 
 template <class Packed, class Index>
-void sort_all_bits(const workspace& space, const Packed& packed, order_buffers<Index>& order, std::int64_t n, bool starts) {
+void sort_all_bits(const workspace& space, const Packed& packed, order_buffers<Index>& order,
+                   std::int64_t n, bool starts) {
   const int bits = larger(packed.packing.bits(), 1);
   // The odd bits go first, where a narrow word may hold them.
-  for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits; span = {span.first + span.count, 64}) {
+  for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits;
+       span = {span.first + span.count, 64}) {
     with_word_type<Packed>(span.count, [&](auto word) {
       workspace inner = space;
       sort_span<decltype(word)>(inner, packed, span, order, n, starts && span.first == 0);
@@ -98,15 +105,18 @@ struct exchange_tied_rows {
 //! Sorts by the `lead` leading bits, lists the places of tied rows in the spare buffer, and waits
 //! for their number.
 template <class Packed, class Index>
-std::int64_t sort_leading_bits(workspace space, const Packed& packed, int lead, order_buffers<Index>& order,
-                               std::int64_t n, row_sample sample) {
+std::int64_t sort_leading_bits(workspace space, const Packed& packed, int lead,
+                               order_buffers<Index>& order, std::int64_t n, row_sample sample) {
   auto* const count = space.take<std::int64_t>(1);
   with_word_type<Packed>(lead, [&](auto word) {
     using word_type = decltype(word);
-    const word_type* const words = sort_span<word_type>(space, packed, {packed.packing.bits() - lead, lead}, order, n, true, sample);
-    const thrust::counting_iterator<Index, thrust::use_default, thrust::use_default, std::int64_t> places(0);
+    const word_type* const words = sort_span<word_type>(
+        space, packed, {packed.packing.bits() - lead, lead}, order, n, true, sample);
+    const thrust::counting_iterator<Index, thrust::use_default, thrust::use_default, std::int64_t>
+        places(0);
     space.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceSelect::If(storage, bytes, places, order.Alternate(), count, n, is_tied<word_type>{words, n}, space.stream());
+      return cub::DeviceSelect::If(storage, bytes, places, order.Alternate(), count, n,
+                                   is_tied<word_type>{words, n}, space.stream());
     });
   });
   return space.fetch(count);
@@ -114,15 +124,19 @@ std::int64_t sort_leading_bits(workspace space, const Packed& packed, int lead, 
 
 //! Returns false if too many rows tie for this way to pay.
 template <class Packed, class Index>
-bool sort_and_refine(workspace space, const Packed& packed, order_buffers<Index>& order, std::int64_t n) {
+bool sort_and_refine(workspace space, const Packed& packed, order_buffers<Index>& order,
+                     std::int64_t n) {
   // Five spare bits leave about one row in 32 tied, if the keys are spread evenly.
   const int lead = larger(radix_passes(bit_count(n - 1) + 5) * radix_pass_bits, 32);
-  if (n < fewest_rows_to_refine || radix_passes(packed.packing.bits()) < radix_passes(lead) + (lead > 32 ? 3 : 1)) {
+  if (n < fewest_rows_to_refine ||
+      radix_passes(packed.packing.bits()) < radix_passes(lead) + (lead > 32 ? 3 : 1)) {
     return false;
   }
-  // A tie shows in the sample only if both rows are in it, so this share there is about a third in all.
+  // A tie shows in the sample only if both rows are in it, so this share there is about a third in
+  // all.
   const std::int64_t sampled = n / tie_sample_stride;
-  if (sort_leading_bits(space, packed, lead, order, sampled, {tie_sample_stride}) > sampled / (3 * tie_sample_stride)) {
+  if (sort_leading_bits(space, packed, lead, order, sampled, {tie_sample_stride}) >
+      sampled / (3 * tie_sample_stride)) {
     return false;
   }
   const std::int64_t most_tied = n / 2;
@@ -130,9 +144,11 @@ bool sort_and_refine(workspace space, const Packed& packed, order_buffers<Index>
   const std::int64_t tied = space.measuring() ? most_tied : found;
   if (tied > 0 && tied <= most_tied) {
     auto rows = take_order_buffers<Index>(space, tied);
-    space.for_each(tied, exchange_tied_rows<Index>{order.Alternate(), order.Current(), rows.Current(), false});
+    space.for_each(
+        tied, exchange_tied_rows<Index>{order.Alternate(), order.Current(), rows.Current(), false});
     sort_all_bits(space, packed, rows, tied, false);
-    space.for_each(tied, exchange_tied_rows<Index>{order.Alternate(), order.Current(), rows.Current(), true});
+    space.for_each(
+        tied, exchange_tied_rows<Index>{order.Alternate(), order.Current(), rows.Current(), true});
   }
   // Measuring goes on to the other way too, since the data may yet call for it.
   return tied <= most_tied && !space.measuring();

@@ -1,8 +1,8 @@
 // The narrow columns of a table, packed side by side into one record a row.
 #pragma once
 
-#include <thrust_ext/detail/cuda/vector.cuh>
 #include <thrust_ext/detail/sort/columns.h>
+#include <thrust_ext/detail/cuda/vector.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -12,7 +12,9 @@ inline constexpr std::size_t largest_record = 256;
 inline constexpr std::size_t widest_packed_column = 32;
 
 //! Values move to and from a record in pieces of this many bytes: 4, 2 or 1.
-__host__ __device__ constexpr std::size_t piece_size(std::size_t bytes) { return lesser<std::size_t>(bytes & -bytes, 4); }
+__host__ __device__ constexpr std::size_t piece_size(std::size_t bytes) {
+  return lesser<std::size_t>(bytes & -bytes, 4);
+}
 
 template <std::size_t Columns>
 struct record_plan {
@@ -25,7 +27,8 @@ struct record_plan {
 template <class... Values>
 constexpr record_plan<sizeof...(Values)> plan_record() {
   constexpr std::size_t sizes[] = {sizeof(Values)..., 0};
-  constexpr bool packable[] = {(std::is_trivially_copyable_v<Values> && sizeof(Values) <= widest_packed_column)..., false};
+  constexpr bool packable[] = {
+      (std::is_trivially_copyable_v<Values> && sizeof(Values) <= widest_packed_column)..., false};
   record_plan<sizeof...(Values)> plan;
   for (std::size_t piece = 4; piece > 0; piece /= 2) {
     for (std::size_t column = 0; column != sizeof...(Values); ++column) {
@@ -66,7 +69,8 @@ __device__ void pack_column(const Iterator& column, std::int64_t row, std::uint3
 }
 
 template <int Place, class Iterator>
-__device__ void unpack_column(const std::uint32_t* record, const Iterator& column, std::int64_t row) {
+__device__ void unpack_column(const std::uint32_t* record, const Iterator& column,
+                              std::int64_t row) {
   if constexpr (Place >= 0) {
     using pieces_type = pieces_of<value_t<Iterator>>;
     pieces_type pieces;

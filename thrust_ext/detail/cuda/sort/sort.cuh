@@ -10,29 +10,35 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 //! Below this, finding the keys' ranges costs more than the passes that it can save.
-inline constexpr std::int64_t fewest_rows_to_survey = 1 << 19;
+template <class Key>
+inline constexpr std::int64_t fewest_rows_to_survey =
+    key_traits<Key>::bits > 32 ? 1 << 19 : 1 << 21;
 //! From here on a sample is surveyed first: if it needs every pass, so do all the keys.
 inline constexpr std::int64_t fewest_rows_to_sample = 1 << 23;
 inline constexpr std::int64_t range_sample_size = 2048;
 
 template <class Keys, class KeyColumns, class ValueColumns, class Index>
-void enqueue_apply(const workspace& space, const sort_job<Keys, KeyColumns, ValueColumns>& job, const Index* order) {
+void enqueue_apply(const workspace& space, const sort_job<Keys, KeyColumns, ValueColumns>& job,
+                   const Index* order) {
   enqueue_move_rows(space, job.columns(), job.size, [&](const workspace&) { return order; });
 }
 
 template <class Keys, class Indices, class Index>
-void enqueue_apply(const workspace& space, const argsort_job<Keys, Indices>& job, const Index* order) {
+void enqueue_apply(const workspace& space, const argsort_job<Keys, Indices>& job,
+                   const Index* order) {
   space.for_each(job.size, write_index<Index, Indices>{order, job.indices});
 }
 
 template <class Job>
 inline constexpr bool may_sort_directly_v = false;
 template <class Key, class ValueColumns>
-inline constexpr bool may_sort_directly_v<sort_job<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> = is_direct_key_v<Key>;
+inline constexpr bool may_sort_directly_v<sort_job<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> =
+    is_direct_key_v<Key>;
 
 //! `ranges` holds all keys, if they have codes.
 template <bool MayWait, class Job, class Compare, class Ranges>
-void enqueue_sort(workspace space, const Job& job, const Compare& compare, [[maybe_unused]] const Ranges& ranges) {
+void enqueue_sort(workspace space, const Job& job, const Compare& compare,
+                  [[maybe_unused]] const Ranges& ranges) {
   using keys = decltype(Job::keys);
   using key = value_t<keys>;
   const std::int64_t n = job.size;
@@ -54,7 +60,9 @@ void enqueue_sort(workspace space, const Job& job, const Compare& compare, [[may
     }
     if constexpr (key_traits<key>::is_tuple) {
       // Each radix pass is a launch, which is most of the cost of a small sort.
-      if (n < fewest_rows_to_survey && packed.packing.bits() > 32) {
+      const int bits = packed.packing.bits();
+      if ((bits > 32 && n < fewest_rows_to_survey<key>) ||
+          (bits > 64 && n < fewest_rows_to_refine)) {
         const auto* const order = merge_order<std::uint32_t>(space, job.keys, n, compare);
         enqueue_apply(space, job, order);
         return;
@@ -70,15 +78,17 @@ void enqueue_sort(workspace space, const Job& job, const Compare& compare, [[may
 template <class Order, class Executor, class Keys>
 code_ranges<value_t<Keys>> survey_keys(Executor& executor, Keys keys, std::int64_t n) {
   using key = value_t<Keys>;
-  if (n < fewest_rows_to_survey) {
+  if (n < fewest_rows_to_survey<key>) {
     return full_ranges<key>();
   }
   // A lone float column is always surveyed, to learn whether it has NaNs.
   if (n >= fewest_rows_to_sample && !std::is_floating_point_v<key>) {
-    const key_packing<key, Order> sampled(find_ranges<Order>(executor, keys, n, {n / range_sample_size}));
+    const key_packing<key, Order> sampled(
+        find_ranges<Order>(executor, keys, n, {n / range_sample_size}));
     // Keys of several words must also fill the leading one, or sorting by that would leave ties.
     const int spare = key_traits<key>::bits - sampled.bits();
-    if (spare < (key_traits<key>::bits <= 32 ? ((key_traits<key>::bits - 1) % radix_pass_bits) + 1 : 2)) {
+    if (spare <
+        (key_traits<key>::bits <= 32 ? ((key_traits<key>::bits - 1) % radix_pass_bits) + 1 : 2)) {
       return full_ranges<key>();
     }
   }
@@ -88,7 +98,8 @@ code_ranges<value_t<Keys>> survey_keys(Executor& executor, Keys keys, std::int64
 template <class Policy, class Job, class Compare>
 void sort_rows(executor<Policy>& executor, const Job& job, const Compare& compare) {
   const auto sort = [&](const auto& ranges) {
-    run_with_scratch(executor, [&](const workspace& space) { enqueue_sort<true>(space, job, compare, ranges); });
+    run_with_scratch(
+        executor, [&](const workspace& space) { enqueue_sort<true>(space, job, compare, ranges); });
   };
   if constexpr (is_radix_sortable_v<Compare, value_t<decltype(Job::keys)>>) {
     sort(survey_keys<Compare>(executor, job.keys, job.size));

@@ -2,19 +2,19 @@
 // through it, so a captured graph is right for any data.
 #pragma once
 
-#include <thrust_ext/detail/cuda/workspace.cuh>
 #include <thrust_ext/detail/wrap/loop.h>
+#include <thrust_ext/detail/cuda/workspace.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 //! The input is scanned in batches of at most `longest_run` items. This is reset for each.
 struct batch_flags {
-  int needs_search;   // the short route gave up
-  int has_rough_item; // some item is negative, or too large for 32-bit sums
-  int shortest_hop;   // about the shortest of the search's jumps
-  int first_element;  // of the chain
-  int first_unfit;    // the first position whose sum the output cannot hold
+  int needs_search;    // the short route gave up
+  int has_rough_item;  // some item is negative, or too large for 32-bit sums
+  int shortest_hop;    // about the shortest of the search's jumps
+  int first_element;   // of the chain
+  int first_unfit;     // the first position whose sum the output cannot hold
 };
 
 template <class Item>

@@ -19,10 +19,11 @@ inline constexpr int float_chunk_shift = float_window_shift + 2;
 inline constexpr int float_chunk = 1 << float_chunk_shift;
 inline constexpr int float_route_threads = 256;
 
-//! Runs the loop over the staged items [first, last), whole groups, at their positions in the batch.
+//! Runs the loop over the staged items [first, last), whole groups, at their positions in the
+//! batch.
 template <class Input, class Item>
-__device__ void run_staged(const Input& input, bool forcible, cursor<Item>& open, const Item* staged,
-                           int first, int last) {
+__device__ void run_staged(const Input& input, bool forcible, cursor<Item>& open,
+                           const Item* staged, int first, int last) {
   const auto step = input.step.local();
   const auto ignore = [](int, bool) {};
   for (int position = first; position < last; position += warp_size) {
@@ -38,7 +39,8 @@ __device__ void run_staged(const Input& input, bool forcible, cursor<Item>& open
 
 template <class Input>
 __global__ void __launch_bounds__(float_route_threads)
-    map_float_windows(Input input, chain links, const wrap_control<typename Input::item_type>* control) {
+    map_float_windows(Input input, chain links,
+                      const wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   __shared__ alignas(widest_access) item memory[float_window + float_chunk];
 
@@ -47,7 +49,8 @@ __global__ void __launch_bounds__(float_route_threads)
   const int end = cut + float_chunk;
   const bool is_last = chunk == links.node_count(0) - 1;
   item* const staged = memory + float_window - cut;
-  for (int i = larger(cut - float_window, 0) + thread_in_block(); i < end && !is_last; i += float_route_threads) {
+  for (int i = larger(cut - float_window, 0) + thread_in_block(); i < end && !is_last;
+       i += float_route_threads) {
     staged[i] = detail::read(input.items, i);
   }
   __syncthreads();
@@ -65,9 +68,11 @@ __global__ void __launch_bounds__(float_route_threads)
       int position = head & -warp_size;
       open = {0, position};
       const std::uint32_t own = 1U << (head % warp_size);
-      run_group<true>(input.step.local(), open, position, input.breaks.word(position) | own,
-                      [&](int k) { return staged[position + k]; }, [](int, bool) {});
-      for (position += warp_size; position < cut && __any_sync(all_lanes, open.head == head); position += warp_size) {
+      run_group<true>(
+          input.step.local(), open, position, input.breaks.word(position) | own,
+          [&](int k) { return staged[position + k]; }, [](int, bool) {});
+      for (position += warp_size; position < cut && __any_sync(all_lanes, open.head == head);
+           position += warp_size) {
         run_staged(input, forcible, open, staged, position, position + warp_size);
       }
       is_entry = open.head == head;
@@ -123,15 +128,18 @@ __device__ void run_chunk_serially(const Input& input, bool forcible, cursor<Ite
       memory[(k * warp_size) + lane_index()] = ahead[k];
     }
     __syncwarp();
-    const std::uint32_t broken = __ballot_sync(all_lanes, input.breaks.word(first + (lane_index() * warp_size)) != 0);
+    const std::uint32_t broken =
+        __ballot_sync(all_lanes, input.breaks.word(first + (lane_index() * warp_size)) != 0);
     if (first + tile < cut + float_chunk) {
       fetch(first + tile);
     }
-    // Most groups end no segment: just adding keeps the comparison off the chain of dependent steps.
+    // Most groups end no segment: just adding keeps the comparison off the chain of dependent
+    // steps.
     auto group = *reinterpret_cast<const vector<Item, warp_size>*>(memory);
 #pragma unroll 2
     for (int g = 0; g < each; ++g) {
-      const auto following = reinterpret_cast<const vector<Item, warp_size>*>(memory)[(g + 1) % each];
+      const auto following =
+          reinterpret_cast<const vector<Item, warp_size>*>(memory)[(g + 1) % each];
       const int position = first + (g * warp_size);
       Item sum = open.sum;
       Item peak = sum;
@@ -140,7 +148,8 @@ __device__ void run_chunk_serially(const Input& input, bool forcible, cursor<Ite
         sum = exact_add(sum, value);
         peak = exact_max(peak, sum);
       }
-      if (exact_greater<true>(peak, step.limit) || step.is_full(open, position + warp_size - 1) || ((broken >> g) & 1) != 0) {
+      if (exact_greater<true>(peak, step.limit) || step.is_full(open, position + warp_size - 1) ||
+          ((broken >> g) & 1) != 0) {
         run_staged(input, forcible, open, memory - first, position, position + warp_size);
       } else {
         open.sum = sum;
@@ -179,7 +188,9 @@ __global__ void __launch_bounds__(warp_size)
           chunks.entries[chunk] = state;
         }
       } while (state.count > float_window && chunk < chunks.count - 1);
-      to = state.count > float_window ? links.size : (chunk << float_window_shift) + static_cast<int>(state.count) - 1;
+      to = state.count > float_window
+               ? links.size
+               : (chunk << float_window_shift) + static_cast<int>(state.count) - 1;
       if (lane_index() == 0) {
         links.jumps[element] = to;
       }
@@ -190,10 +201,12 @@ __global__ void __launch_bounds__(warp_size)
 }
 
 template <class Input>
-auto enqueue_float_route(workspace& space, const Input& input, int n, wrap_control<typename Input::item_type>* control) {
+auto enqueue_float_route(workspace& space, const Input& input, int n,
+                         wrap_control<typename Input::item_type>* control) {
   const auto chunks = take_chunk_states<typename Input::item_type>(space, n, float_chunk_shift, {});
   workspace inner = space;
-  const chain links = take_chain(inner, chunks.count << float_window_shift, float_window_shift, false, &control->flags, {});
+  const chain links = take_chain(inner, chunks.count << float_window_shift, float_window_shift,
+                                 false, &control->flags, {});
   inner.launch(map_float_windows<Input>, chunks.count, float_route_threads, input, links, control);
   enqueue_chain_tables(inner, links);
   inner.launch(cross_long_segments<Input>, 1, warp_size, input, links, chunks, control);

@@ -1,8 +1,8 @@
 // Reduces keys to a bit per item, so that the scan's kernels do not depend on their type.
 #pragma once
 
-#include <thrust_ext/detail/cuda/vector.cuh>
 #include <thrust_ext/detail/executor.h>
+#include <thrust_ext/detail/cuda/vector.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -25,7 +25,9 @@ struct mark_eight_keys {
         bits |= own.at[k] == previous ? 0 : 1U << k;
         previous = own.at[k];
       }
-      bits &= low_bits(static_cast<int>(larger<std::int64_t>(lesser<std::int64_t>(n - first, 8), 0))) - (byte == 0 ? 1 : 0);
+      bits &=
+          low_bits(static_cast<int>(larger<std::int64_t>(lesser<std::int64_t>(n - first, 8), 0))) -
+          (byte == 0 ? 1 : 0);
     } else {
       for (std::int64_t i = larger<std::int64_t>(first, 1); i < lesser(first + 8, n); ++i) {
         bits |= detail::read(keys, i) == detail::read(keys, i - 1) ? 0 : 1U << (i - first);
@@ -37,7 +39,8 @@ struct mark_eight_keys {
 
 template <class Policy, class Keys>
 void mark_key_changes(executor<Policy>& executor, Keys keys, std::int64_t n, std::uint32_t* words) {
-  executor.for_each(divide_up(n, 32) * 4, mark_eight_keys<Keys>{keys, n, reinterpret_cast<std::uint8_t*>(words)});
+  executor.for_each(divide_up(n, 32) * 4,
+                    mark_eight_keys<Keys>{keys, n, reinterpret_cast<std::uint8_t*>(words)});
 }
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

@@ -1,11 +1,11 @@
 // The search route's jumps for any integers, in sums that cannot overflow.
 //
-// A warp finds where the segment of each item of a strip would end: first within the strip, and then
-// in each later strip that the index points to, whose sums it rebuilds on chip.
+// A warp finds where the segment of each item of a strip would end: first within the strip, and
+// then in each later strip that the index points to, whose sums it rebuilds on chip.
 #pragma once
 
-#include <thrust_ext/detail/cuda/wrap/strip_jumps.cuh>
 #include <thrust_ext/detail/wrap/max_tree.h>
+#include <thrust_ext/detail/cuda/wrap/strip_jumps.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -27,8 +27,13 @@ class strip_search {
     };
   };
 
-  __device__ strip_search(const Input& input, int n, const strip_index<sum_type>& index, storage& memory)
-      : input_(input), n_(n), index_(index), memory_(memory), tested_(memory.before + Input::step_type::reach) {}
+  __device__ strip_search(const Input& input, int n, const strip_index<sum_type>& index,
+                          storage& memory)
+      : input_(input),
+        n_(n),
+        index_(index),
+        memory_(memory),
+        tested_(memory.before + Input::step_type::reach) {}
 
   //! The next head after each item, as a position in the batch: at most n.
   int next[strip_groups];
@@ -36,9 +41,11 @@ class strip_search {
   __device__ void search(int strip, const typename Input::state& carried) {
     const int first = strip * strip_size;
     const bool is_carried = strip < 0;
-    const int max_items = is_carried ? input_.step.room(carried) + 1 : input_.step.local_max_items();
-    const auto origin = clamp_to(input_.step.strict_limit() + (is_carried ? -carried.sum : int128{index_.bases[strip]}),
-                                 sum_bound<sum_type>());
+    const int max_items =
+        is_carried ? input_.step.room(carried) + 1 : input_.step.local_max_items();
+    const auto origin = clamp_to(
+        input_.step.strict_limit() + (is_carried ? -carried.sum : int128{index_.bases[strip]}),
+        sum_bound<sum_type>());
     const bool has_negative = !is_carried && load(strip);
 #pragma unroll
     for (int g = 0; g < strip_groups; ++g) {
@@ -62,7 +69,8 @@ class strip_search {
         lowest = next[g] == nowhere ? lesser(lowest, low_[g]) : lowest;
       }
       lowest = -warp_max(-lowest);
-      target = lowest == endless<sum_type>() ? index_.count : index_.first_above(target + 1, origin + lowest);
+      target = lowest == endless<sum_type>() ? index_.count
+                                             : index_.first_above(target + 1, origin + lowest);
       if (target << strip_shift >= horizon) {
         break;
       }
@@ -88,7 +96,8 @@ class strip_search {
     vector<typename Input::item_type, 4> rows[strip_rows];
 #pragma unroll
     for (int r = 0; r < strip_rows; ++r) {
-      rows[r] = load_vector<4>(input_.items, (strip << strip_shift) + (r * row_size) + (4 * lane_index()), n_);
+      rows[r] = load_vector<4>(input_.items,
+                               (strip << strip_shift) + (r * row_size) + (4 * lane_index()), n_);
     }
     __syncwarp();
     sum_type total = 0;
@@ -128,7 +137,8 @@ class strip_search {
   //! Settles the items whose segments end in `target`, whose tested sums do not fall.
   __device__ void search_rising(int target, bool is_later, sum_type offset) {
     const int first = target << strip_shift;
-    const int first_break = is_later && input_.breaks.exist() ? first_break_in(input_.breaks, target, n_) : nowhere;
+    const int first_break =
+        is_later && input_.breaks.exist() ? first_break_in(input_.breaks, target, n_) : nowhere;
     const sum_type top = tested_[strip_size - 1];
     constexpr int batch = 4;  // searches in flight
 #pragma unroll
@@ -137,7 +147,8 @@ class strip_search {
       bool any = false;
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        const bool has_items_ahead = is_later || g + k < strip_groups - 1 || lane_index() < warp_size - 1;
+        const bool has_items_ahead =
+            is_later || g + k < strip_groups - 1 || lane_index() < warp_size - 1;
         ends_here[k] = next[g + k] == nowhere && low_[g + k] + offset < top && has_items_ahead;
         any |= ends_here[k];
       }
@@ -177,14 +188,14 @@ class strip_search {
   int n_;
   const strip_index<sum_type>& index_;
   storage& memory_;
-  sum_type* tested_;           // the sum that the rule tests at each item
+  sum_type* tested_;            // the sum that the rule tests at each item
   sum_type low_[strip_groups];  // the sum before each item, from the start of its strip
 };
 
 template <class Input, class Sum>
 __global__ void __launch_bounds__(search_warps* warp_size)
     link_any_strips(Input input, int n, strip_index<Sum> index, chain links,
-                const wrap_control<typename Input::item_type>* control) {
+                    const wrap_control<typename Input::item_type>* control) {
   using search_type = strip_search<Input>;
   __shared__ typename search_type::storage memory[search_warps];
   if (!links.route.is_open()) {
@@ -213,7 +224,8 @@ __global__ void __launch_bounds__(search_warps* warp_size)
     for (int g = 0; g < strip_groups; ++g) {
       const int next = found.next[g];
       mark_landing(links, first, next);
-      shortest_hop = lesser(shortest_hop, next < n ? next - first - (g * warp_size) - lane_index() : nowhere);
+      shortest_hop =
+          lesser(shortest_hop, next < n ? next - first - (g * warp_size) - lane_index() : nowhere);
     }
     store_jumps(links, first, found.next, last);
     __syncwarp();

@@ -14,12 +14,15 @@ namespace detail::gpu {
 inline constexpr int rising_warps = 4;
 
 //! A run pays once for placing its window, so it is as long as leaves work for every warp.
-inline int rising_run_strips(int strips) { return larger(lesser(strips >> 13, 8), 1); }
+inline int rising_run_strips(int strips) {
+  return larger(lesser(strips >> 13, 8), 1);
+}
 
 template <class Input>
 __device__ vector<int, 4> load_small_row(const Input& input, int row, int n) {
   const auto items = load_vector<4>(input.items, row + (4 * lane_index()), n);
-  return {{static_cast<int>(items.at[0]), static_cast<int>(items.at[1]), static_cast<int>(items.at[2]), static_cast<int>(items.at[3])}};
+  return {{static_cast<int>(items.at[0]), static_cast<int>(items.at[1]),
+           static_cast<int>(items.at[2]), static_cast<int>(items.at[3])}};
 }
 
 //! The sums that the rule tests from `position` on, less `base`: two rows in a ring on chip, whose
@@ -44,7 +47,8 @@ class sum_window {
 
   //! Moves on to the first strip in which a segment with the sum `low` before it can end.
   __device__ void seek(int low) {
-    position = larger(position, index_.first_above(position >> strip_shift, origin_ + low) << strip_shift);
+    position =
+        larger(position, index_.first_above(position >> strip_shift, origin_ + low) << strip_shift);
     if (position >= loaded_) {
       restart();
     }
@@ -193,24 +197,32 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
         const std::uint32_t word = strip_breaks(input.breaks, strip, n);
         const int later_strip = index.first_above(strip + 1, endless<Sum>() - 1);
         const unsigned later_groups = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
-        const int own_break = first + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
-        const int in_strip = lane_value(own_break, (__ffs(static_cast<int>(later_groups)) - 1) & 31);
-        const int beyond = later_strip < index.count ? first_break_in(input.breaks, later_strip, n) : n;
+        const int own_break =
+            first + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+        const int in_strip =
+            lane_value(own_break, (__ffs(static_cast<int>(later_groups)) - 1) & 31);
+        const int beyond =
+            later_strip < index.count ? first_break_in(input.breaks, later_strip, n) : n;
         const int following = later_groups != 0 ? in_strip : beyond;
         find_next_heads(window, first, slots, [&](int place) {
           const std::uint32_t later = lane_value(word, place / warp_size) & (~1U << lane_index());
           const int after_group = lane_value(following, place / warp_size);
           return lesser(first + place + max_items,
-                        later != 0 ? first + (place & -warp_size) + __ffs(static_cast<int>(later)) - 1 : after_group);
+                        later != 0
+                            ? first + (place & -warp_size) + __ffs(static_cast<int>(later)) - 1
+                            : after_group);
         });
       } else {
-        find_next_heads(window, first, slots, [&](int place) { return lesser(first + place + max_items, n); });
+        find_next_heads(window, first, slots,
+                        [&](int place) { return lesser(first + place + max_items, n); });
       }
 
       const int nearest = slots[0];
       const int furthest = lesser(slots[strip_size - 1], n - 1);
       shortest_hop = lesser(shortest_hop, nearest < n ? nearest - first : nowhere);
-      if (furthest - nearest < (warp_size - 1) << piece_shift) {
+      // Landings that are close together mark their whole range; scattered ones mark only their
+      // own.
+      if (furthest - nearest < 2 * strip_size) {
         const int piece = (larger(nearest, first + strip_size) >> piece_shift) + lane_index();
         if (piece <= furthest >> piece_shift) {
           atomicMin(&links.sources[piece], first);
@@ -224,7 +236,8 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
       if (nearest >= first + strip_size) {
 #pragma unroll
         for (int k = lane_index(); k < strip_size / 4; k += warp_size) {
-          reinterpret_cast<vector<int, 4>*>(links.jumps + first)[k] = reinterpret_cast<vector<int, 4>*>(slots)[k];
+          reinterpret_cast<vector<int, 4>*>(links.jumps + first)[k] =
+              reinterpret_cast<vector<int, 4>*>(slots)[k];
         }
       } else {
         int next[strip_groups];

@@ -38,13 +38,15 @@ class chunk_replay {
     typename Job::outcome outcome;
 
     if (__all_sync(all_lanes, Job::step_type::is_ordinary(entry))) {
-      const bool forcible = job_.breaks.exist() || __any_sync(all_lanes, job_.step.is_capped(entry));
+      const bool forcible =
+          job_.breaks.exist() || __any_sync(all_lanes, job_.step.is_capped(entry));
       auto open = job_.step.enter(entry);
       const int corner = first_chunk << chunks_.shift;
       for (int done = 0; done < size && corner + done < n_; done += columns) {
         load(corner + done);
         for (int column = 0; column < columns && done + column < length; column += warp_size) {
-          run_columns(open, outcome, forcible, start, done + column, length, &tile_[lane_index()][column]);
+          run_columns(open, outcome, forcible, start, done + column, length,
+                      &tile_[lane_index()][column]);
         }
         store(corner + done);
       }
@@ -80,7 +82,9 @@ class chunk_replay {
     for_tile(corner, [&](int row, int group, int, int position) {
       loaded[row][group] = position < n_ ? detail::read(job_.items, position) : item_type{};
     });
-    for_tile(corner, [&](int row, int group, int column, int) { tile_[row][column].item = loaded[row][group]; });
+    for_tile(corner, [&](int row, int group, int column, int) {
+      tile_[row][column].item = loaded[row][group];
+    });
     __syncwarp();
   }
 
@@ -162,15 +166,18 @@ struct finish_batch {
       return;
     }
     control->so_far = unfit == INT32_MAX ? wrap_outcome<Item>{control->next}
-                                         : wrap_outcome<Item>{chunks.entries[unfit >> chunks.shift], first + unfit};
+                                         : wrap_outcome<Item>{chunks.entries[unfit >> chunks.shift],
+                                                              first + unfit};
   }
 };
 
 template <class Job>
 void enqueue_replay(const workspace& space, const Job& job, std::int64_t first, int n,
-                    const chunk_states<typename Job::item_type>& chunks, wrap_control<typename Job::item_type>* control) {
+                    const chunk_states<typename Job::item_type>& chunks,
+                    wrap_control<typename Job::item_type>* control) {
   constexpr int threads = replay_warps * warp_size;
-  space.launch(replay_chunks<Job>, divide_up(chunks.count, threads), threads, job, n, chunks, control);
+  space.launch(replay_chunks<Job>, divide_up(chunks.count, threads), threads, job, n, chunks,
+               control);
   space.for_each(1, finish_batch<typename Job::item_type>{chunks, first, control});
 }
 

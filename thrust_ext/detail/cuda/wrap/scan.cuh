@@ -1,5 +1,6 @@
-// The wrap-around scan on the GPU: a route finds the state at regular cuts, and the loop is replayed
-// from each. Floats have one route. Integers try the short route, and search if it gives up.
+// The wrap-around scan on the GPU: a route finds the state at regular cuts, and the loop is
+// replayed from each. Floats have one route. Integers try the short route, and search if it gives
+// up.
 #pragma once
 
 #include <thrust_ext/detail/cuda/wrap/float_route.cuh>
@@ -30,13 +31,16 @@ struct report_outcome {
   const wrap_control<Item>* control;
   std::int64_t n;
   status* result;
-  __device__ void operator()(std::int64_t /*only*/) const { *result = to_status(control->so_far, n); }
+  __device__ void operator()(std::int64_t /*only*/) const {
+    *result = to_status(control->so_far, n);
+  }
 };
 
 //! One batch, by the route that needs little memory. For integers that may set `needs_search`.
 template <class Job>
 void enqueue_window_scan(workspace space, const Job& job, std::int64_t first, int n,
-                         const typename Job::state& start, wrap_control<typename Job::item_type>* control) {
+                         const typename Job::state& start,
+                         wrap_control<typename Job::item_type>* control) {
   using item = typename Job::item_type;
   space.for_each(1, begin_batch<item>{start, first == 0, control});
   if constexpr (std::is_integral_v<item>) {
@@ -60,7 +64,8 @@ void enqueue_search_scan(workspace space, const Job& job, std::int64_t first, in
 //! Every batch by every route, with the choice left to the device.
 template <class Job>
 void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
-                     const typename Job::state& start, wrap_control<typename Job::item_type>* control) {
+                     const typename Job::state& start,
+                     wrap_control<typename Job::item_type>* control) {
   for (std::int64_t first = 0; first < n; first += longest_run) {
     const auto length = static_cast<int>(lesser<std::int64_t>(n - first, longest_run));
     enqueue_window_scan(space, job.from(first), first, length, start, control);
@@ -69,7 +74,8 @@ void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
 }
 
 template <class Job>
-void enqueue_wrap_scan(workspace space, const Job& job, std::int64_t n, const typename Job::state& start, status* result) {
+void enqueue_wrap_scan(workspace space, const Job& job, std::int64_t n,
+                       const typename Job::state& start, status* result) {
   using item = typename Job::item_type;
   if (n <= largest_small_scan) {
     space.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, nullptr, result);
@@ -88,7 +94,8 @@ typename Job::outcome wrap_items(executor<Policy>& executor, const Job& job, std
   // Copies to the host include padding, which no kernel writes.
   check(cudaMemsetAsync(control, 0, sizeof *control, executor.stream()));
   if (n <= largest_small_scan) {
-    launch(scan_small<Job>, 1, small_tile, executor.stream(), job, static_cast<int>(n), start, &control->so_far, nullptr);
+    launch(scan_small<Job>, 1, small_tile, executor.stream(), job, static_cast<int>(n), start,
+           &control->so_far, nullptr);
     return executor.fetch(&control->so_far);
   }
   const auto run = [&](auto enqueue) {
@@ -99,14 +106,17 @@ typename Job::outcome wrap_items(executor<Policy>& executor, const Job& job, std
   };
   if (n > longest_run) {
     // The first batch writes before the last is read, so all memory is taken beforehand.
-    return run([&](const workspace& space) { enqueue_batches(space, job, n, start, control); }).so_far;
+    return run([&](const workspace& space) { enqueue_batches(space, job, n, start, control); })
+        .so_far;
   }
   const auto length = static_cast<int>(n);
-  const auto tried = run([&](const workspace& space) { enqueue_window_scan(space, job, 0, length, start, control); });
+  const auto tried = run(
+      [&](const workspace& space) { enqueue_window_scan(space, job, 0, length, start, control); });
   if (tried.flags.needs_search == 0) {
     return tried.so_far;
   }
-  return run([&](const workspace& space) { enqueue_search_scan(space, job, 0, length, control); }).so_far;
+  return run([&](const workspace& space) { enqueue_search_scan(space, job, 0, length, control); })
+      .so_far;
 }
 
 }  // namespace detail::gpu

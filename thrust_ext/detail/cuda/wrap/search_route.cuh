@@ -6,9 +6,9 @@
 // next head. The chain of jumps gives each strip its last true head, and so every strip its state.
 #pragma once
 
+#include <thrust_ext/detail/search.h>
 #include <thrust_ext/detail/cuda/wrap/link_any.cuh>
 #include <thrust_ext/detail/cuda/wrap/link_rising.cuh>
-#include <thrust_ext/detail/search.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -63,15 +63,18 @@ struct seed_from_tails {
     // The strips since the last head all lead to the same next head.
     const integers_at<const int*> next_head{links.entries[0]};
     const bool follows_head = strip > 0 && next_head(strip - 1) != next_head(strip);
-    const std::int64_t since = follows_head ? strip : first_above(next_head, 0, strip, next_head(strip) - 1);
+    const std::int64_t since =
+        follows_head ? strip : first_above(next_head, 0, strip, next_head(strip) - 1);
     const wrap_state<Item> open = since == 0 ? control->so_far.state : tails[since - 1];
-    entries[strip] = {open.sum + (bases[strip] - bases[since]), open.count + ((strip - since) << strip_shift)};
+    entries[strip] = {open.sum + (bases[strip] - bases[since]),
+                      open.count + ((strip - since) << strip_shift)};
   }
 };
 
 //! Leaves the entry states if `needs_search` is set.
 template <class Input>
-auto enqueue_search_route(workspace& space, const Input& input, int n, wrap_control<typename Input::item_type>* control) {
+auto enqueue_search_route(workspace& space, const Input& input, int n,
+                          wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   using sum = run_sum_t<item>;
   const gate route{&control->flags.needs_search, true};
@@ -82,15 +85,18 @@ auto enqueue_search_route(workspace& space, const Input& input, int n, wrap_cont
   const auto index = enqueue_strip_index(inner, input, n, links);
 
   const int run = rising_run_strips(chunks.count);
-  inner.launch_resident(link_rising_strips<Input, sum>, divide_up(chunks.count, std::int64_t{run} * rising_warps),
+  inner.launch_resident(link_rising_strips<Input, sum>,
+                        divide_up(chunks.count, std::int64_t{run} * rising_warps),
                         rising_warps * warp_size, input, n, index, links, run);
   inner.launch_resident(link_any_strips<Input, sum>, divide_up(chunks.count + 1, search_warps),
                         search_warps * warp_size, input, n, index, links, control);
   enqueue_chain_tables(inner, links);
   enqueue_chain_descent(inner, links);
-  inner.launch_resident(sum_strip_tails<Input>, divide_up(chunks.count, 8 * summary_threads / warp_size),
-                        summary_threads, input, links, tails);
-  inner.for_each(chunks.count, seed_from_tails<item>{links, index.bases, tails, control, chunks.entries});
+  inner.launch_resident(sum_strip_tails<Input>,
+                        divide_up(chunks.count, 8 * summary_threads / warp_size), summary_threads,
+                        input, links, tails);
+  inner.for_each(chunks.count,
+                 seed_from_tails<item>{links, index.bases, tails, control, chunks.entries});
   return chunks;
 }
 

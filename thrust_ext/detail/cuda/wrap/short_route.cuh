@@ -1,10 +1,11 @@
 // The window route for non-negative integers whose segments are short: one read of the input, and a
 // table of 64 entries for each chunk.
 //
-// A warp slides along its chunk a strip at a time, with the 64 items before the strip still on chip.
-// It searches prefix sums for every item's next head and follows those links, which maps each of
-// the 64 items to the last head in the strip. The route gives up, for the whole batch, at the first
-// negative item or the first segment of 64 items or more, whether or not that is on the true chain.
+// A warp slides along its chunk a strip at a time, with the 64 items before the strip still on
+// chip. It searches prefix sums for every item's next head and follows those links, which maps each
+// of the 64 items to the last head in the strip. The route gives up, for the whole batch, at the
+// first negative item or the first segment of 64 items or more, whether or not that is on the true
+// chain.
 #pragma once
 
 #include <thrust_ext/detail/cuda/wrap/strip.cuh>
@@ -26,7 +27,8 @@ class short_strip {
   static constexpr int groups = places / warp_size;
 
   struct storage {
-    // The sum before each place. A row is loaded for the first window, and a search may run past the end.
+    // The sum before each place. A row is loaded for the first window, and a search may run past
+    // the end.
     alignas(widest_access) Local before[row_size + strip_size + short_window + 4];
     std::uint16_t last[places];
   };
@@ -35,7 +37,8 @@ class short_strip {
       : input_(input),
         memory_(memory),
         before_(memory.before + (row_size - short_window)),
-        limit_(static_cast<Local>(larger<int128>(lesser<int128>(input.step.strict_limit(), sum_bound<Local>() - 1), -1))) {
+        limit_(static_cast<Local>(larger<int128>(
+            lesser<int128>(input.step.strict_limit(), sum_bound<Local>() - 1), -1))) {
     for (int k = lane_index(); k < short_window; k += warp_size) {
       before_[places + 1 + k] = (sum_bound<Local>() - 1) + sum_bound<Local>();
     }
@@ -56,7 +59,8 @@ class short_strip {
   __device__ void fetch(int first) {
 #pragma unroll
     for (int r = 0; r < strip_rows; ++r) {
-      fetched_[r] = load_vector<4>(input_.items, first + (r * row_size) + (4 * lane_index()), INT32_MAX);
+      fetched_[r] =
+          load_vector<4>(input_.items, first + (r * row_size) + (4 * lane_index()), INT32_MAX);
     }
   }
 
@@ -85,7 +89,8 @@ class short_strip {
     }
     if (input_.breaks.exist()) {
       const int position = first - short_window + (lane_index() * warp_size);
-      stop_at_breaks(next, position >= 0 && lane_index() < groups ? input_.breaks.word(position) : 0, 0);
+      stop_at_breaks(next,
+                     position >= 0 && lane_index() < groups ? input_.breaks.word(position) : 0, 0);
     }
 #pragma unroll
     for (int g = 0; g < groups; ++g) {
@@ -136,7 +141,8 @@ class short_strip {
 
 template <class Local, class Input>
 __global__ void __launch_bounds__(short_route_warps* warp_size)
-    map_short_windows(Input input, chain links, int chunk_shift, wrap_control<typename Input::item_type>* control) {
+    map_short_windows(Input input, chain links, int chunk_shift,
+                      wrap_control<typename Input::item_type>* control) {
   using strip_type = short_strip<Local, Input>;
   __shared__ typename strip_type::storage memory[short_route_warps];
   strip_type strip(input, memory[warp_in_block()]);
@@ -145,7 +151,8 @@ __global__ void __launch_bounds__(short_route_warps* warp_size)
 
   // The last chunk needs no table, so every strip here is whole.
   const int chunks = links.node_count(0);
-  for (int chunk = warp_index(); chunk < chunks && !__any_sync(all_lanes, gave_up != 0); chunk += warp_count()) {
+  for (int chunk = warp_index(); chunk < chunks && !__any_sync(all_lanes, gave_up != 0);
+       chunk += warp_count()) {
     int places[2] = {short_window - 1 - lane_index(), warp_size - 1 - lane_index()};
     if (chunk < chunks - 1) {
       const int end = (chunk + 1) << chunk_shift;
@@ -173,12 +180,14 @@ __global__ void __launch_bounds__(short_route_warps* warp_size)
 
 //! Leaves the entry states, unless it sets `needs_search`.
 template <class Input>
-auto enqueue_short_route(workspace& space, const Input& input, int n, wrap_control<typename Input::item_type>* control) {
+auto enqueue_short_route(workspace& space, const Input& input, int n,
+                         wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   const gate route{&control->flags.needs_search, false};
   const auto chunks = take_chunk_states<item>(space, n, window_chunk_shift(n, strip_shift), route);
   workspace inner = space;
-  const chain links = take_chain(inner, chunks.count << short_window_shift, short_window_shift, false, &control->flags, route);
+  const chain links = take_chain(inner, chunks.count << short_window_shift, short_window_shift,
+                                 false, &control->flags, route);
 
   auto kernel = map_short_windows<std::int32_t, Input>;
   if constexpr (sizeof(item) >= 4) {
@@ -186,8 +195,8 @@ auto enqueue_short_route(workspace& space, const Input& input, int n, wrap_contr
       kernel = map_short_windows<std::int64_t, Input>;
     }
   }
-  inner.launch_resident(kernel, divide_up(chunks.count, short_route_warps), short_route_warps * warp_size,
-                        input, links, chunks.shift, control);
+  inner.launch_resident(kernel, divide_up(chunks.count, short_route_warps),
+                        short_route_warps * warp_size, input, links, chunks.shift, control);
   enqueue_chain_tables(inner, links);
   enqueue_chain_descent(inner, links);
   inner.for_each(chunks.count, seed_from_window<Input>{input, links, chunks, control});

@@ -5,9 +5,9 @@
 // through the loop by one thread.
 #pragma once
 
-#include <thrust_ext/detail/cuda/wrap/strip_index.cuh>
 #include <thrust_ext/detail/wrap/max_tree.h>
 #include <thrust_ext/status.h>
+#include <thrust_ext/detail/cuda/wrap/strip_index.cuh>
 
 #include <cub/block/block_scan.cuh>
 
@@ -34,7 +34,8 @@ __device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n) {
 //! The head of this thread's item among the tile's `length`, or -1 for the carried segment.
 //! `tested` has the sums that the rule tests, with `endless` at key breaks and past the end.
 template <class Job, class Sum>
-__device__ int find_own_head(const Job& job, const typename Job::state& carried, Sum before, Sum* tested) {
+__device__ int find_own_head(const Job& job, const typename Job::state& carried, Sum before,
+                             Sum* tested) {
   __shared__ Sum inner[small_tile];
   __shared__ std::uint16_t links[small_tile];
   __shared__ bool is_head[small_tile + 1];
@@ -50,7 +51,9 @@ __device__ int find_own_head(const Job& job, const typename Job::state& carried,
     }
   }
   __syncthreads();
-  const auto bound = [&](int128 base) { return clamp_to(job.step.strict_limit() + base, sum_bound<Sum>()); };
+  const auto bound = [&](int128 base) {
+    return clamp_to(job.step.strict_limit() + base, sum_bound<Sum>());
+  };
   int next = lesser(tree.first_above(own + 1, bound(before)), own + job.step.local_max_items());
   // Every thread can tell by itself whether its item is the first to end the carried segment.
   const int first_head = lesser(tree.first_above(0, bound(-carried.sum)), job.step.room(carried));
@@ -119,7 +122,8 @@ __device__ void scan_float_tile(const Job& job, int length, typename Job::outcom
   }
   __syncthreads();
   if (threadIdx.x == 0) {
-    const wrap_job<typename Job::step_type, const item*, typename Job::sink_type> on_chip{job.step, staged, job.breaks, job.sink};
+    const wrap_job<typename Job::step_type, const item*, typename Job::sink_type> on_chip{
+        job.step, staged, job.breaks, job.sink};
     outcome = on_chip.run(outcome.state, length);
   }
 }
@@ -127,7 +131,8 @@ __device__ void scan_float_tile(const Job& job, int length, typename Job::outcom
 //! Writes `outcome` and `result`, each unless it is null.
 template <class Job>
 __global__ void __launch_bounds__(small_tile)
-    scan_small(Job job, int n, typename Job::state start, typename Job::outcome* outcome, status* result) {
+    scan_small(Job job, int n, typename Job::state start, typename Job::outcome* outcome,
+               status* result) {
   __shared__ cub::Uninitialized<typename Job::outcome> storage;
   auto& so_far = storage.Alias();
   if (threadIdx.x == 0) {

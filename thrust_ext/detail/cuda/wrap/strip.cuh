@@ -98,8 +98,8 @@ __device__ unsigned search_from(unsigned address, Local bound) {
   }
 }
 
-//! How many leading values of the non-decreasing `values`, in shared memory, are at most `bound`; up
-//! to `Span` - 1.
+//! How many leading values of the non-decreasing `values`, in shared memory, are at most `bound`;
+//! up to `Span` - 1.
 template <int Span, class Local>
 __device__ int count_at_most(const Local* values, Local bound) {
   const auto first = static_cast<unsigned>(__cvta_generic_to_shared(values));
@@ -116,7 +116,8 @@ __device__ void stop_at_breaks(int (&next)[Groups], std::uint32_t words, int fir
     const std::uint32_t word = lane_value(words, g);
     const std::uint32_t later = word & (~1U << lane_index());
     const int before_group = first + (g * warp_size) - 1;
-    next[g] = lesser(next[g], later != 0 ? before_group + __ffs(static_cast<int>(later)) : following);
+    next[g] =
+        lesser(next[g], later != 0 ? before_group + __ffs(static_cast<int>(later)) : following);
     following = word != 0 ? before_group + __ffs(static_cast<int>(word)) : following;
   }
 }

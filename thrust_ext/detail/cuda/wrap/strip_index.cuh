@@ -70,7 +70,8 @@ __device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip
 //! The position of the first key break in a strip, or `nowhere`. For a whole warp.
 __device__ inline int first_break_in(const key_breaks& breaks, int strip, int n) {
   const std::uint32_t word = strip_breaks(breaks, strip, n);
-  const int own = (strip << strip_shift) + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+  const int own =
+      (strip << strip_shift) + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
   return -warp_max(word == 0 ? -nowhere : -own);
 }
 
@@ -105,7 +106,8 @@ __global__ void __launch_bounds__(summary_threads)
   bool has_rough_item = false;
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
-    const auto own = load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
+    const auto own =
+        load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
     typename Input::item_type bits = 0;
     unsigned small_total = 0;
     for (const auto item : own.at) {
@@ -139,11 +141,14 @@ template <class Sum>
 struct gated_total {
   const Sum* totals;
   gate route;
-  __device__ Sum operator()(std::int64_t strip) const { return route.is_open() ? totals[strip] : 0; }
+  __device__ Sum operator()(std::int64_t strip) const {
+    return route.is_open() ? totals[strip] : 0;
+  }
 };
 
 template <class Sum>
-__global__ void __launch_bounds__(peak_threads) build_peak_tree(strip_index<Sum> index, gate route) {
+__global__ void __launch_bounds__(peak_threads)
+    build_peak_tree(strip_index<Sum> index, gate route) {
   __shared__ Sum of_warp[warp_size];
   if (!route.is_open()) {
     return;
@@ -178,11 +183,14 @@ auto enqueue_strip_index(workspace& space, const Input& input, int n, const chai
   index.bases = space.take<sum>(index.count);
   index.peaks = space.take<sum>(index.start_of(2) + index.size_of(2));
 
-  space.launch_resident(summarize_strips<Input, sum>, divide_up(index.count, summary_threads / warp_size),
-                        summary_threads, input, n, index, links);
-  const auto totals = make_computed_iterator<thrust::any_system_tag, sum>(gated_total<sum>{index.totals, links.route});
+  space.launch_resident(summarize_strips<Input, sum>,
+                        divide_up(index.count, summary_threads / warp_size), summary_threads, input,
+                        n, index, links);
+  const auto totals = make_computed_iterator<thrust::any_system_tag, sum>(
+      gated_total<sum>{index.totals, links.route});
   space.run_cub([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count, space.stream());
+    return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count,
+                                         space.stream());
   });
   space.launch(build_peak_tree<sum>, index.size_of(2), peak_threads, index, links.route);
   return index;

@@ -23,7 +23,8 @@ __device__ inline void note_shortest_hop(const chain& links, int own) {
 }
 
 //! `last` is room on chip for the strip.
-__device__ inline void store_jumps(const chain& links, int first, const int (&next)[strip_groups], std::uint16_t* last) {
+__device__ inline void store_jumps(const chain& links, int first, const int (&next)[strip_groups],
+                                   std::uint16_t* last) {
   const int length = lesser(int{strip_size}, links.size - first);
   int places[strip_groups];
 #pragma unroll

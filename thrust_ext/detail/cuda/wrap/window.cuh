@@ -46,7 +46,8 @@ struct seed_from_window {
     if (chunk == 0) {
       chunks.entries[0] = control->so_far.state;
     } else if (count <= 1 << links.cell_shift) {  // a longer one was stored when it was crossed
-      chunks.entries[chunk] = {sum_segment(input.items + ((chunk << chunks.shift) - count), count), count};
+      chunks.entries[chunk] = {sum_segment(input.items + ((chunk << chunks.shift) - count), count),
+                               count};
     }
   }
 };
