@@ -1,4 +1,6 @@
 thrust_ext_require(Catch2 3.3 catch2 3.6.0 https://github.com/catchorg/Catch2.git)
+# Clang 22 calls the __COUNTER__ that Catch2 would use an extension.
+add_compile_definitions(CATCH_CONFIG_NO_COUNTER)
 
 set(topics segments segment_iterators expand reduce_segments
            matrix_iterators broadcast_transform

@@ -114,7 +114,7 @@ i64 first_difference(const device<T>& a, const std::vector<T>& b) {
 
 //! The message of the `Exception` that `call` throws, or "no exception".
 template <class Exception, class Call>
-std::string message_of(Call call) {
+std::string message_of(const Call& call) {
   try {
     call();
   } catch (const Exception& failure) {

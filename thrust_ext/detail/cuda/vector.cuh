@@ -59,7 +59,9 @@ __device__ void store_vector(T* address, const vector<T, N>& items) {
       vector<T, N> in;
       uint4 out;
     } both{items};
-    __stcs(reinterpret_cast<uint4*>(address), both.out);
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(both.out.x),
+                 "r"(both.out.y), "r"(both.out.z), "r"(both.out.w)
+                 : "memory");
   } else {
     *reinterpret_cast<vector<T, N>*>(address) = items;
   }

@@ -1,12 +1,15 @@
-// Sorting on the CPU systems: find the order with Thrust's stable sort of packed words, or of the
-// keys themselves if they have no codes, and then move each column.
+// Sorting on the CPU systems: find the order by sorting packed words, or row numbers if the keys
+// have no codes, and then move each column.
 #pragma once
 
 #include <thrust_ext/detail/scratch_objects.h>
+#include <thrust_ext/detail/sort/host_merge.h>
 #include <thrust_ext/detail/sort/jobs.h>
 #include <thrust_ext/detail/sort/key_packing.h>
 
 #include <thrust/sort.h>
+
+#include <algorithm>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -35,7 +38,20 @@ void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index
   const auto words = make_scratch<Word>(executor, n);
   executor.for_each(
       n, pack_word<Packed, Word, Index>{packed, span, words.data(), order, span.first == 0, {}});
-  thrust::stable_sort_by_key(executor.policy(), words.data(), words.data() + n, order);
+  const std::int64_t length = divide_up(n, sort_run_count(executor, n));
+  sort_runs(executor, n, length,
+            [&, keys = words.data()](const auto& serial, std::int64_t first, std::int64_t last) {
+              thrust::stable_sort_by_key(serial, keys + first, keys + last, order + first);
+            });
+  if (length < n) {
+    const auto spare_words = make_scratch<Word>(executor, n);
+    const auto spare_order = make_scratch<Index>(executor, n);
+    merge_runs(executor, thrust::make_zip_iterator(words.data(), order),
+               thrust::make_zip_iterator(spare_words.data(), spare_order.data()), n, length,
+               [](const auto& a, const auto& b) {
+                 return ::cuda::std::get<0>(a) < ::cuda::std::get<0>(b);
+               });
+  }
 }
 
 template <class Executor, class Keys, class Compare, class Index>
@@ -56,8 +72,17 @@ void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& co
   } else {
     // Sorting row numbers asks nothing of the keys but to be compared.
     executor.for_each(n, [&](std::int64_t i) { order[i] = static_cast<Index>(i); });
-    thrust::stable_sort(executor.policy(), order, order + n,
-                        compare_rows<Keys, Compare>{keys, compare});
+    const compare_rows<Keys, Compare> less{keys, compare};
+    const std::int64_t length = divide_up(n, sort_run_count(executor, n));
+    sort_runs(executor, n, length,
+              [&](const auto& /*serial*/, std::int64_t first, std::int64_t last) {
+                // Stable without any memory: the earlier row goes first unless the later one is
+                // less.
+                std::sort(order + first, order + last,
+                          [&](Index a, Index b) { return a < b ? !less(b, a) : less(a, b); });
+              });
+    const auto spare = make_scratch<Index>(executor, n);
+    merge_runs(executor, order, spare.data(), n, length, less);
   }
 }
 

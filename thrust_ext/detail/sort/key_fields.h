@@ -26,6 +26,7 @@ THRUST_EXT_HOST_DEVICE const ::cuda::std::tuple<Parts...>& plain_of(
 
 template <class T, class = void>
 struct plain {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): used only while the key lives
   THRUST_EXT_HOST_DEVICE static const T& get(const T& key) { return key; }
 };
 

@@ -151,7 +151,7 @@ struct wrap_job {
 
 //! For runs that only want the state.
 struct no_sink {
-  THRUST_EXT_HOST_DEVICE no_sink from(std::int64_t /*position*/) const { return {}; }
+  THRUST_EXT_HOST_DEVICE static no_sink from(std::int64_t /*position*/) { return {}; }
   template <class Sum>
   THRUST_EXT_HOST_DEVICE bool put(int /*position*/, Sum /*sum*/, bool /*starts*/) const {
     return true;

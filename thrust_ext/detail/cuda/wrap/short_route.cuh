@@ -121,7 +121,7 @@ class short_strip {
   __device__ Local narrow(T item) {
     using wide = std::conditional_t<(sizeof(T) > sizeof(Local)), T, Local>;
     using bits = std::conditional_t<sizeof(wide) == 16, uint128, unsigned_t<sizeof(wide)>>;
-    const auto clamped = lesser(static_cast<bits>(item), static_cast<bits>(limit_ + 1));
+    const auto clamped = lesser(static_cast<bits>(item), static_cast<bits>(limit_) + 1);
     gives_up_ |= int128{item} < 0 || clamped >= static_cast<bits>(item_bound<Local>());
     return static_cast<Local>(clamped & (item_bound<Local>() - 1));
   }
