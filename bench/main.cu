@@ -42,8 +42,8 @@ void set_up_system() {
   check(cudaGetDeviceProperties(&properties, 0));
   benchmark::AddCustomContext("hardware", properties.name);
   benchmark::AddCustomContext("system", "CUDA");
-  benchmark::AddCustomContext("compiler", "nvcc " + std::to_string(__CUDACC_VER_MAJOR__) + "." +
-                                              std::to_string(__CUDACC_VER_MINOR__));
+  benchmark::AddCustomContext("compiler", "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
+                                              std::to_string(CUDART_VERSION % 1000 / 10));
 }
 
 void release_pools() {

@@ -25,9 +25,9 @@ struct table {
   std::int64_t rows() const { return static_cast<std::int64_t>(cells.size()) / columns; }
 
   thrust::device_vector<T> column(std::int64_t index) const {
-    std::vector<T> values;
+    std::vector<T> values(rows());
     for (std::int64_t row = 0; row < rows(); ++row) {
-      values.push_back(cells[(row * columns) + index]);
+      values[row] = cells[(row * columns) + index];
     }
     return {values.begin(), values.end()};
   }

@@ -40,7 +40,6 @@ class owned_array {
         : allocator(source), count(size), memory(allocator.allocate(size)) {}
     block(const block&) = delete;
     block& operator=(const block&) = delete;
-    // NOLINTNEXTLINE(bugprone-exception-escape): an allocator's deallocate does not throw
     ~block() { allocator.deallocate(memory, count); }
 
     allocator_type allocator;

@@ -81,8 +81,6 @@ class zip_reference : public stock_zip_reference<References...> {
 
   THRUST_EXT_HOST_DEVICE const base& stock() const { return *this; }
 
-  // NOLINTNEXTLINE(performance-noexcept-swap): the host swaps device elements by copies that can
-  // fail
   THRUST_EXT_HOST_DEVICE friend void swap(zip_reference a, zip_reference b) {
     detail::swap_cells(a, b);
   }

@@ -9,6 +9,7 @@
 
 #include <thrust/copy.h>
 #include <thrust/merge.h>
+#include <thrust/system/cpp/execution_policy.h>
 
 #include <exception>
 #include <mutex>
@@ -56,7 +57,7 @@ void sort_runs(host_executor<Policy>& executor, std::int64_t n, std::int64_t len
   std::exception_ptr failure;
   executor.for_each(divide_up(n, length), [&](std::int64_t run) {
     try {
-      sort_run(thrust::seq(shared_allocator<Policy>{&executor.policy(), &mutex}), run * length,
+      sort_run(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}), run * length,
                lesser((run + 1) * length, n));
     } catch (...) {
       const std::scoped_lock lock(mutex);
