@@ -1,10 +1,10 @@
 #include "harness.h"
 
+#include <thrust_ext/detail/worker_count.h>
 #include <thrust_ext/scratch_pool.h>
 
 #include <cstdio>
 #include <string_view>
-#include <thread>
 
 namespace bench {
 
@@ -64,8 +64,7 @@ double time_once(const action& call) {
 namespace {
 
 void set_up_system() {
-  benchmark::AddCustomContext("hardware",
-                              std::to_string(std::thread::hardware_concurrency()) + " CPU cores");
+  benchmark::AddCustomContext("threads", std::to_string(ext::detail::worker_count<thrust::device_system_tag>()));
   benchmark::AddCustomContext("system", THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP   ? "OMP"
                                         : THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB ? "TBB"
                                                                                            : "CPP");
