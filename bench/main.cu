@@ -64,7 +64,8 @@ double time_once(const action& call) {
 namespace {
 
 void set_up_system() {
-  benchmark::AddCustomContext("threads", std::to_string(ext::detail::worker_count<thrust::device_system_tag>()));
+  benchmark::AddCustomContext(
+      "threads", std::to_string(ext::detail::worker_count<thrust::device_system_tag>()));
   benchmark::AddCustomContext("system", THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP   ? "OMP"
                                         : THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB ? "TBB"
                                                                                            : "CPP");

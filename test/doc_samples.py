@@ -2,8 +2,8 @@
 
 Usage: doc_samples.py OUTPUT PAGE...
 
-A `cpp` block is a whole program if it has a `main`, and otherwise statements, with any structs at the
-margin. A `cuda` block is the same for the GPU only. A `text` block straight after is what it prints.
+A `cpp` block holds statements, and any structs at the margin. A `cuda` block is the same for the
+GPU only. A `text` block straight after is what it prints.
 """
 
 import re
@@ -34,7 +34,7 @@ void print(const Range& items) {
   std::cout << '\\n';
 }
 
-std::string output_of(int (*sample)()) {
+std::string output_of(void (*sample)()) {
   const std::ostringstream output;
   std::streambuf* const terminal = std::cout.rdbuf(output.rdbuf());
   CHECK_NOTHROW(sample());
@@ -49,12 +49,9 @@ std::string output_of(int (*sample)()) {
 def as_test(name: str, number: int, code: str, output: str) -> str:
     """One sample in a namespace of its own, and the test that runs it."""
     code = INCLUDE.sub("", code)
-    if "int main() {" in code:
-        code = code.replace("int main() {", "int run() {").rstrip().removesuffix("}")
-    else:
-        code = "".join(STRUCT.findall(code)) + "int run() {\n" + STRUCT.sub("", code)
+    code = "".join(STRUCT.findall(code)) + "void run() {\n" + STRUCT.sub("", code)
     return (
-        f"namespace sample_{number} {{\n{code}return 0;\n}}\n"
+        f"namespace sample_{number} {{\n{code}}}\n"
         f'TEST_CASE("{name}") {{ CHECK(output_of(run) == R"({output})"); }}\n}}\n'
     )
 

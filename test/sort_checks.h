@@ -49,6 +49,9 @@ ints argsorted(Keys first, i64 n, Order... order) {
 //! Sizes on both sides of those at which the GPU changes its strategy.
 inline longs sort_sizes([[maybe_unused]] i64 largest = 1 << 21) {
 #ifdef __CUDACC__
+  if (small_tests) {
+    return {0, 1, 1000, 20000};
+  }
   longs sizes = {0, 1, 1000, 20000, (1 << 19) - 1};
   for (const i64 edge : {1 << 19, 1 << 21, 1 << 22, 1 << 23}) {
     if (edge <= largest) {

@@ -114,7 +114,8 @@ TEST_CASE("half and bfloat16 keys sort as their float values do") {
 TEST_CASE("the order objects make stock searches agree with the sort") {
   auto keys = to_device(floats{nan, 1, -0.0F, 7, -nan, 0.0F});
   ext::soa_sort(keys.begin(), keys.end(), ext::descending);
-  CHECK(thrust::is_sorted(keys.begin(), keys.end(), ext::descending));
+  const floats on_host = to_host(keys);
+  CHECK(thrust::is_sorted(on_host.begin(), on_host.end(), ext::descending));
   CHECK(thrust::lower_bound(keys.begin(), keys.end(), 0.0F, ext::descending) - keys.begin() == 2);
   CHECK(thrust::lower_bound(keys.begin(), keys.end(), nan, ext::descending) - keys.begin() == 4);
   device<float> merged(12);

@@ -30,7 +30,9 @@ void check_three(const std::vector<A>& a, const std::vector<B>& b, const std::ve
   CHECK(first_difference(da, permuted(a, expected)) == nowhere);
   CHECK(first_difference(db, permuted(b, expected)) == nowhere);
   CHECK(first_difference(dc, permuted(c, expected)) == nowhere);
-  CHECK(thrust::is_sorted(keys.begin(), keys.end(), order));
+  const auto sorted = std::make_tuple(to_host(da), to_host(db), to_host(dc));
+  const auto rows = ext::zip(std::get<0>(sorted), std::get<1>(sorted), std::get<2>(sorted));
+  CHECK(thrust::is_sorted(rows.begin(), rows.end(), order));
 }
 
 std::vector<std::uint32_t> below_bits(i64 n, int bits, std::uint64_t seed) {

@@ -92,6 +92,9 @@ std::vector<T> join(std::initializer_list<std::vector<T>> parts) {
   return result;
 }
 
+//! Set THRUST_EXT_SMALL_TESTS to leave out the long inputs, for tools as slow as racecheck.
+inline const bool small_tests = std::getenv("THRUST_EXT_SMALL_TESTS") != nullptr;
+
 inline constexpr i64 nowhere = -1;
 
 //! The first position at which the bytes or the lengths differ. Cheaper to print than two vectors.

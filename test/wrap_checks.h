@@ -74,8 +74,9 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
 }
 
 //! Enough items for that path.
-inline constexpr i64 many =
-    (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
+inline const i64 many =
+    small_tests ? 20001
+                : (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
 
 template <class Out, class T, class Rule>
 void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys = {}) {

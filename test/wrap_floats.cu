@@ -38,9 +38,9 @@ void check_rules(const std::vector<T>& items, T threshold, i64 most = INT64_MAX,
 TEST_CASE("float sums equal the loop's bit for bit at every segment length") {
   for (const float length : {0.5F, 3.0F, 32.0F, 128.0F, 1000.0F, 1024.0F, 1025.0F, 5000.0F, 1e9F}) {
     check_rules(floats(many, 0.1F), length / 10);
-    check_rules(floats(70000, 1.0F), length);
+    check_rules(floats(many / 2, 1.0F), length);
     check_rules(random_values(many, 0.0F, 2.0F, 1), length);
-    check_rules<double>(random_values(70000, 0.0, 2.0, 2), length);
+    check_rules<double>(random_values(many / 2, 0.0, 2.0, 2), length);
   }
   for (const i64 n : {1, 1024, 1025, 8192, 8193, 12288, 12289, 131073}) {
     check_rules(random_values(n, 0.0F, 2.0F, n), 20.0F);
@@ -49,10 +49,10 @@ TEST_CASE("float sums equal the loop's bit for bit at every segment length") {
 }
 
 TEST_CASE("long stretches, negative items, limits and keys hand over between the float paths") {
-  const floats noise = random_values(100000, 0.0F, 1.0F, 3);
+  const floats noise = random_values(many / 5, 0.0F, 1.0F, 3);
   const floats mixed =
-      join<float>({floats(9000, 0.0F), noise, floats(1500, -0.0F), noise, floats(200000, 1e-7F),
-                   random_values(100000, -1.0F, 1.1F, 4), noise, floats(5000, 0.0F)});
+      join<float>({floats(9000, 0.0F), noise, floats(1500, -0.0F), noise, floats(many / 2, 1e-7F),
+                   random_values(many / 5, -1.0F, 1.1F, 4), noise, floats(5000, 0.0F)});
   for (const float threshold : {-1.0F, 0.0F, 7.0F, 480.0F}) {
     check_rules(mixed, threshold);
     check_rules(mixed, threshold, 50);

@@ -50,7 +50,7 @@ void check_both_rules(const ints& items, i64 threshold, i64 most = INT64_MAX,
 }
 
 TEST_CASE("input lengths around every tile size give the loop's result") {
-  for (const i64 edge : {32, 1024, 8192, 8704, 16384, 32768, 524288}) {
+  for (const i64 edge : {32, 1024, 8192, 8704, 16384, 32768, small_tests ? 64 : 524288}) {
     for (const i64 n : {edge - 1, edge, edge + 1}) {
       check_both_rules(random_values(n, 0, 9, n), 20);
       check_both_rules(random_values(n, 0, 9, n), 900);
@@ -133,10 +133,11 @@ TEST_CASE("large items and thresholds give the loop's result") {
 
 TEST_CASE("a stream scanned in chunks equals one scan") {
   STATIC_CHECK(std::is_trivially_copyable_v<ext::wrap_state<int>>);
+  const i64 n = small_tests ? 30000 : 300000;
   for (const int threshold : {-1, 20, 3000, 900000}) {
-    check_chunked(random_values(300000, 0, 9, 9), ext::wrap_before(threshold));
-    check_chunked(random_values(300000, 0, 9, 9), ext::wrap_after(threshold).max_items(11));
-    check_chunked(patchwork(300000, -50, 10), ext::wrap_after(threshold).max_items(20000));
+    check_chunked(random_values(n, 0, 9, 9), ext::wrap_before(threshold));
+    check_chunked(random_values(n, 0, 9, 9), ext::wrap_after(threshold).max_items(11));
+    check_chunked(patchwork(n, -50, 10), ext::wrap_after(threshold).max_items(20000));
   }
 }
 

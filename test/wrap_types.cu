@@ -3,6 +3,7 @@
 #include <thrust_ext/repeat_iterator.h>
 
 #include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 namespace test {
 namespace {
@@ -70,6 +71,12 @@ TEST_CASE("an output of another kind takes exactly the sums that it can hold") {
   CHECK(scan(std::vector<float>{0.1F}, 0.0) == static_cast<double>(0.1F));
 
   const ints items = {4, 5, 6};
+  ints scaled(3);
+  const auto scale = [factor = scaled.size()](i64 sum) { return static_cast<int>(sum * factor); };
+  ext::wrap_scan(items.begin(), items.end(),
+                 thrust::make_transform_output_iterator(scaled.begin(), scale), 10);
+  CHECK(scaled == ints{12, 27, 18});
+
   ext::wrap_state<int> state;
   ext::wrap_scan(items.begin(), items.end(), thrust::make_discard_iterator(), 10, state);
   CHECK((state.sum == 6 && state.count == 1));

@@ -114,11 +114,13 @@ TEST_CASE("columns of unequal length are refused") {
 
 struct particle {
   int id;
-  double mass;
+  float mass;
 };
 
 struct numbered_particle {
-  THRUST_EXT_HOST_DEVICE particle operator()(int i) const { return {i, 0.5 * i}; }
+  THRUST_EXT_HOST_DEVICE particle operator()(int i) const {
+    return {i, 0.5F * static_cast<float>(i)};
+  }
 };
 
 TEST_CASE("members are columns of an array of structs") {
@@ -131,7 +133,7 @@ TEST_CASE("members are columns of an array of structs") {
   thrust::reverse(ids, ids + 3);
   ids[1] = 9;
   CHECK(take(ids, 3) == ints{2, 9, 0});
-  CHECK(static_cast<double>(ext::make_member_iterator(particles.cbegin(), &particle::mass)[2]) ==
+  CHECK(static_cast<float>(ext::make_member_iterator(particles.cbegin(), &particle::mass)[2]) ==
         1.0);
   STATIC_CHECK(!ext::detail::is_writable_v<decltype(ext::make_member_iterator(particles.cbegin(),
                                                                               &particle::id))>);

@@ -37,7 +37,7 @@ struct pitched_access {
 
   THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const {
     byte* const address =
-        reinterpret_cast<byte*>(first + i) + (line_length.quotient(i) * padding_bytes);
+        reinterpret_cast<byte*>(first + i) + (line_length.wide_quotient(i) * padding_bytes);
     // A raw pointer, or the Thrust pointer that yields this iterator's kind of reference.
     using pointer = decltype(&std::declval<reference&>());
     return *pointer(reinterpret_cast<element*>(address));

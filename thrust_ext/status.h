@@ -6,7 +6,8 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 
-enum class error : std::uint8_t {
+// As wide as the other fields of a status, which then has no padding to leave unwritten.
+enum class error : std::int64_t {  // NOLINT(performance-enum-size)
   none,
   negative_count,    //!< `value` is the count at `position`.
   total_overflow,    //!< The count at `position`, `value`, takes the total past 2^63 - 1.

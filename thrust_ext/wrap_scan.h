@@ -39,10 +39,11 @@ Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, It
   constexpr bool matches = std::is_same_v<T, detail::value_t<Items>>;
   static_assert(matches, "thrust_ext: the T of wrap_state<T> must be the input's value type");
   if constexpr (matches) {
-    out = detail::scan_into(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
-                            rule, state);
+    return detail::scan_into(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
+                             rule, state);
+  } else {
+    return out;
   }
-  return out;
 }
 
 template <class Items, class Output, class Rule, class T>

@@ -20,6 +20,17 @@ class divisor {
 
   THRUST_EXT_HOST_DEVICE std::int64_t value() const { return value_; }
 
+  //! Without the branch of `divide`, which costs more than it saves in unrolled code.
+  THRUST_EXT_HOST_DEVICE std::int64_t wide_quotient(std::int64_t dividend) const {
+    const std::uint64_t doubled = static_cast<std::uint64_t>(dividend) << 1;
+#ifdef __CUDA_ARCH__
+    const std::uint64_t high = __umul64hi(doubled, multiplier_);
+#else
+    const auto high = static_cast<std::uint64_t>((uint128{doubled} * multiplier_) >> 64);
+#endif
+    return static_cast<std::int64_t>(high >> shift_);
+  }
+
   struct result {
     std::int64_t quotient;
     std::int64_t remainder;
@@ -34,13 +45,7 @@ class divisor {
           shift_;
       return {whole, narrow - (whole * static_cast<std::uint32_t>(value_))};
     }
-    const std::uint64_t doubled = static_cast<std::uint64_t>(dividend) << 1;
-#ifdef __CUDA_ARCH__
-    const std::uint64_t high = __umul64hi(doubled, multiplier_);
-#else
-    const auto high = static_cast<std::uint64_t>((uint128{doubled} * multiplier_) >> 64);
-#endif
-    const auto whole = static_cast<std::int64_t>(high >> shift_);
+    const std::int64_t whole = wide_quotient(dividend);
     return {whole, dividend - (whole * value_)};
   }
 

@@ -68,8 +68,10 @@ THRUST_EXT_HOST_DEVICE bool exact_greater(T a, T b) {
   } else {
     return OrEqual ? a >= b : a > b;
   }
-#else
+#elif __FINITE_MATH_ONLY__
   return (OrEqual ? a >= b : a > b) && !is_nan(a);
+#else
+  return OrEqual ? a >= b : a > b;
 #endif
 }
 

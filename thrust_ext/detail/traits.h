@@ -3,6 +3,7 @@
 
 #include <thrust_ext/detail/integer.h>
 
+#include <thrust/iterator/detail/any_system_tag.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 #if THRUST_VERSION >= 300000
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>

@@ -176,8 +176,9 @@ typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job
     result = scan_chunks(executor, job, rounds * workers, chunk_size, start);
     done = rounds * workers * chunk_size;
   }
+  // In short runs, each of which picks the form of the loop that suits the data there.
   while (done < n && !result.failed()) {
-    const auto length = static_cast<int>(lesser<std::int64_t>(n - done, longest_run));
+    const auto length = static_cast<int>(lesser<std::int64_t>(n - done, host_window));
     result = job.from(done).run(result.state, length);
     result.unfit_position += result.failed() ? done : 0;
     done += length;

@@ -72,6 +72,14 @@ class entry_table {
     unsigned back = 0;
     sum_type prefix = 0;
     for (int i = 0; i < length; ++i) {
+      if (i % host_block == 0 && i >= host_window && back - front == 1) {
+        // All entries have merged, as they soon do on irregular data, and the loop itself is
+        // faster.
+        const live& open = queue_[front % host_window];
+        exits_[open.entry] =
+            input.from(i).run({prefix - open.prefix, i - open.head}, length - i).state;
+        return;
+      }
       const sum_type item = detail::read(input.items, i);
       const sum_type tested = prefix + (step_type::reach == 1 ? item : 0);
       const bool breaks = has_breaks && input.breaks.at(i);

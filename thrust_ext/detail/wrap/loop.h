@@ -127,20 +127,24 @@ struct wrap_job {
     if (!Step::is_ordinary(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
-    return breaks.exist() || step.is_capped(start)
-               ? run_in<run_sum_t<item_type>, true>(start, length)
-               : run_in<run_sum_t<item_type>, false>(start, length);
+    if (breaks.exist() || step.is_capped(start)) {
+      return run_in<run_sum_t<item_type>, true>(start, length);
+    }
+    // An open segment this long suggests that the next are too.
+    constexpr int long_segment = 32;
+    return start.count >= long_segment ? run_in<run_sum_t<item_type>, false, true>(start, length)
+                                       : run_in<run_sum_t<item_type>, false>(start, length);
   }
 
-  template <class Sum, bool Forcible>
+  template <class Sum, bool Forcible, bool WrapsRarely = false>
   THRUST_EXT_HOST_DEVICE outcome run_in(const state& start, int length) const {
     const wrap_job own = *this;  // a copy that the sink's stores cannot alias
     const auto local = step.template local<Sum>();
     auto open = step.template enter<Sum>(start);
     for (int i = 0; i < length; ++i) {
       const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
-      const bool starts =
-          local.advance(open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
+      const bool starts = local.template advance<WrapsRarely>(
+          open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
       if (!own.sink.put(i, open.sum, starts)) {
         return {{open.sum, 0}, i};
       }

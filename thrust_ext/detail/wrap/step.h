@@ -31,6 +31,21 @@ THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
   return Sum{1} << ((8 * sizeof(Sum)) - 2);
 }
 
+//! `value`, but a host compiler cannot tell. One that sees several things follow from a comparison
+//! makes it a branch, which mispredicts at every wrap and runs at a third of the plain loop's
+//! speed.
+template <class T>
+THRUST_EXT_HOST_DEVICE T unrelated(T value) {
+#ifndef __CUDA_ARCH__
+  if constexpr (sizeof(T) <= 8) {
+    auto bits = bits_as<unsigned_t<sizeof(T)>>(value);
+    asm("" : "+r"(bits));
+    value = bits_as<T>(bits);
+  }
+#endif
+  return value;
+}
+
 //! The open segment within a run: its sum, and where it began, from the start of the run.
 template <class Sum>
 struct cursor {
@@ -47,15 +62,30 @@ struct local_step {
     return position - open.head >= max_items;
   }
 
-  //! Takes in the item at `position` and returns whether it starts a segment.
+  //! Takes in the item at `position` and returns whether it starts a segment. Where that
+  //! `IsRare` a branch is faster, since the next sum need not wait for the comparison.
+  template <bool IsRare = false>
   THRUST_EXT_HOST_DEVICE bool advance(cursor<Sum>& open, Sum item, int position,
                                       bool forced) const {
     constexpr bool after = Mode == wrap_mode::after;
     const Sum total = exact_add(open.sum, item);
-    const bool starts = exact_greater<after>(after ? open.sum : total, limit) || forced;
-    open.sum = starts ? item : total;
-    open.head = starts ? position : open.head;
-    return starts;
+    const Sum tested = after ? open.sum : total;
+    if constexpr (IsRare) {
+      if (__builtin_expect(exact_greater<after>(tested, limit) || forced, false)) {
+        open = {unrelated(item), position};
+        return true;
+      }
+      open.sum = total;
+      return false;
+    } else {
+      open.sum = exact_greater<after>(tested, limit) || forced ? item : total;
+      const bool starts = exact_greater<after>(unrelated(tested), limit) || forced;
+      open.head = starts ? position : open.head;
+      if constexpr (std::is_same_v<Sum, std::int64_t>) {
+        open.sum = unrelated(open.sum);
+      }
+      return starts;
+    }
   }
 };
 

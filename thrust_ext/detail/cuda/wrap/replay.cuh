@@ -165,9 +165,9 @@ struct finish_batch {
     if (!chunks.route.is_open() || control->so_far.failed()) {
       return;
     }
-    control->so_far = unfit == INT32_MAX ? wrap_outcome<Item>{control->next}
-                                         : wrap_outcome<Item>{chunks.entries[unfit >> chunks.shift],
-                                                              first + unfit};
+    const bool fits = unfit == INT32_MAX;
+    const wrap_state<Item>& last = fits ? control->next : chunks.entries[unfit >> chunks.shift];
+    control->so_far = {{last.sum, last.count}, fits ? wrap_outcome<Item>::none : first + unfit};
   }
 };
 
