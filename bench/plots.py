@@ -97,7 +97,7 @@ def by_size(run: Run) -> Figure:
 def by_segment_length(run: Run) -> Figure:
     figure, axes = plt.subplots(figsize=(9, 4))
     random = run.groups["wrap_random"].values()
-    floats = [case for name, case in run.groups["wrap_float"].items() if name != "signed"]
+    floats = run.groups["wrap_float"].values()
     line(axes, random, "length", "ours", "int32, random", OURS)
     line(axes, run.groups["wrap_constant"].values(), "length", "ours", "int32, constant", OTHERS[3])
     line(axes, floats, "length", "ours", "float", OTHERS[1])
@@ -110,7 +110,7 @@ def by_segment_length(run: Run) -> Figure:
 
 
 def by_row_width(run: Run) -> Figure:
-    figure, grid = plt.subplots(1, 2, figsize=(9, 3.8))
+    figure, grid = plt.subplots(1, 2, figsize=(9, 4.4))
     for axes, element in zip(grid, ("float", "uint8"), strict=True):
         group = run.groups[f"broadcast_{element}"]
         cases = [{**case, "width": float(width)} for width, case in group.items()]
@@ -121,6 +121,7 @@ def by_row_width(run: Run) -> Figure:
             line(axes, cases, "width", counter, label, color)
         line(axes, cases, "width", "memcpy", "cudaMemcpy")
         finish(axes, f"Broadcast add over 1 GiB of {element}", "row width", log_rate=False)
+        axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     return figure
 
 

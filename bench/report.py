@@ -80,6 +80,7 @@ WRAP_GROUPS = {
     "wrap_keys": "keys, {}",
     "wrap_negative": "{}, 100",
     "wrap_float": "`float`, length {}",
+    "wrap_serial": "{}",
 }
 
 

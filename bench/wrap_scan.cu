@@ -225,11 +225,14 @@ void add_cases() {
     add_wrap("wrap_negative/" + std::to_string(least) + "..9", uniform{least, 9},
              ext::wrap_before(100));
   }
-  for (const int length : {8, 32, 128, 512, 100000}) {
+  for (const int length : {8, 32, 128, 512, 2048}) {
     add_wrap("wrap_float/" + std::to_string(length), fraction{0},
              ext::wrap_before(static_cast<float>(length) / 2));
   }
-  add_wrap("wrap_float/signed", fraction{-0.5F}, ext::wrap_before(3.0F));
+  add_wrap("wrap_serial/float, length 100000", fraction{0}, ext::wrap_before(50000.0F));
+  add_wrap("wrap_serial/double, length 100000", fraction{0}, ext::wrap_before(50000.0));
+  add_wrap("wrap_serial/float, signed", fraction{-0.5F}, ext::wrap_before(3.0F));
+  add_wrap("wrap_serial/float, half zeros, 20", digits_and_zeros{5000}, ext::wrap_before(20.0F));
 #ifdef __CUDACC__
   for (const int threshold : {20, 500}) {
     const std::string group = "wrap_size_" + std::to_string(threshold) + "/";

@@ -40,6 +40,8 @@ THRUST_EXT_HOST_DEVICE T exact_add(T a, T b) {
     } else {
       return __dadd_rn(a, b);
     }
+#elif defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !__FINITE_MATH_ONLY__
+    return a + b;  // there is no instruction to fuse into
 #else
     const volatile T rounded = b;
     return a + rounded;

@@ -177,9 +177,13 @@ typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job
     done = rounds * workers * chunk_size;
   }
   // In short runs, each of which picks the form of the loop that suits the data there.
+  constexpr int runs_averaged = 8;
+  std::int64_t recent_counts = 0;
   while (done < n && !result.failed()) {
     const auto length = static_cast<int>(lesser<std::int64_t>(n - done, host_window));
-    result = job.from(done).run(result.state, length);
+    recent_counts +=
+        lesser<std::int64_t>(result.state.count, host_block) - (recent_counts / runs_averaged);
+    result = job.from(done).run(result.state, length, recent_counts / runs_averaged);
     result.unfit_position += result.failed() ? done : 0;
     done += length;
   }

@@ -124,15 +124,21 @@ struct wrap_job {
 
   //! Runs the loop over the first `length` items, at most `longest_run`.
   THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length) const {
+    return run(start, length, start.count);
+  }
+
+  //! `usual_count` is about how many items an open segment has here; it only affects the speed.
+  THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length,
+                                     std::int64_t usual_count) const {
     if (!Step::is_ordinary(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
     if (breaks.exist() || step.is_capped(start)) {
       return run_in<run_sum_t<item_type>, true>(start, length);
     }
-    // An open segment this long suggests that the next are too.
-    constexpr int long_segment = 32;
-    return start.count >= long_segment ? run_in<run_sum_t<item_type>, false, true>(start, length)
+    // From here on mispredicted branches cost less than choices that wait for each comparison.
+    constexpr int long_segment = std::is_floating_point_v<item_type> ? 5 : 32;
+    return usual_count >= long_segment ? run_in<run_sum_t<item_type>, false, true>(start, length)
                                        : run_in<run_sum_t<item_type>, false>(start, length);
   }
 

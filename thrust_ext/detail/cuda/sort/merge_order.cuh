@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/sort/jobs.h>
+#include <thrust_ext/detail/sort/key_packing.h>
 #include <thrust_ext/detail/cuda/workspace.cuh>
 
 #include <cub/device/device_merge_sort.cuh>
@@ -53,6 +54,48 @@ const Index* merge_order(workspace& space, Keys keys, std::int64_t n, const Comp
     });
   }
   return order;
+}
+
+//! A packed key, most significant word first.
+template <int Words>
+struct packed_number {
+  std::uint32_t words[Words];
+
+  __host__ __device__ bool operator<(const packed_number& other) const {
+    bool less = false;
+    for (int k = Words - 1; k >= 0; --k) {
+      less = words[k] == other.words[k] ? less : words[k] < other.words[k];
+    }
+    return less;
+  }
+};
+
+template <class Packed, int Words>
+struct pack_number {
+  Packed packed;
+
+  __device__ packed_number<Words> operator()(std::int64_t row) const {
+    const auto key = detail::read(packed.keys, row);
+    packed_number<Words> number;
+    for (int k = 0; k < Words; ++k) {
+      number.words[k] =
+          static_cast<std::uint32_t>(packed.packing.word(key, {32 * (Words - 1 - k), 32}));
+    }
+    return number;
+  }
+};
+
+//! Keys with codes travel packed if they fit: that compares faster, and leaves no padding to copy.
+template <class Index, class Keys, class Order>
+const Index* merge_order(workspace& space, const packed_keys<Keys, Order>& packed, std::int64_t n) {
+  constexpr int words = (key_traits<value_t<Keys>>::bits + 31) / 32;
+  if constexpr (sizeof(packed_number<words>) <= largest_carried_key) {
+    const auto numbers = make_computed_iterator<thrust::any_system_tag, packed_number<words>>(
+        pack_number<packed_keys<Keys, Order>, words>{packed});
+    return merge_order<Index>(space, numbers, n, ::cuda::std::less<>{});
+  } else {
+    return merge_order<Index>(space, packed.keys, n, Order{});
+  }
 }
 
 }  // namespace detail::gpu

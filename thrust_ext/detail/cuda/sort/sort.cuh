@@ -58,12 +58,12 @@ void enqueue_sort(workspace space, const Job& job, const Compare& compare,
         return;
       }
     }
-    if constexpr (key_traits<key>::is_tuple) {
+    if constexpr (key_traits<key>::is_tuple && key_traits<key>::bits > 32) {
       // Each radix pass is a launch, which is most of the cost of a small sort.
       const int bits = packed.packing.bits();
       if ((bits > 32 && n < fewest_rows_to_survey<key>) ||
           (bits > 64 && n < fewest_rows_to_refine)) {
-        const auto* const order = merge_order<std::uint32_t>(space, job.keys, n, compare);
+        const auto* const order = merge_order<std::uint32_t>(space, packed, n);
         enqueue_apply(space, job, order);
         return;
       }
