@@ -31,6 +31,9 @@ TEST_CASE("small argsorts have their known answers") {
 
 TEST_CASE("less and greater mean ascending and descending") {
   const floats keys = {-nan, 2, 5, 2};
+#if THRUST_VERSION < 300100
+  CHECK(argsort_of(keys, thrust::greater<float>{}) == ints{2, 1, 3, 0});
+#endif
   CHECK(argsort_of(keys, std::less<>{}) == ints{1, 3, 2, 0});
   CHECK(argsort_of(keys, ::cuda::std::less<float>{}) == ints{1, 3, 2, 0});
   CHECK(argsort_of(keys, std::greater<float>{}) ==

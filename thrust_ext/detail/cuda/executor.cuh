@@ -30,10 +30,7 @@ class executor {
 
   template <class T>
   T fetch(const T* address) const {
-    T value{};
-    check(cudaMemcpyAsync(&value, address, sizeof(T), cudaMemcpyDefault, stream_));
-    wait();
-    return value;
+    return read_back(stream_, address);
   }
 
   void wait() const { check(cudaStreamSynchronize(stream_)); }

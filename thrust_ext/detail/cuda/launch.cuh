@@ -33,6 +33,15 @@ inline int current_device() {
   return device;
 }
 
+//! Waits for the stream, and returns a value that it left in device memory.
+template <class T>
+T read_back(cudaStream_t stream, const T* address) {
+  T value{};
+  check(cudaMemcpyAsync(&value, address, sizeof(T), cudaMemcpyDefault, stream));
+  check(cudaStreamSynchronize(stream));
+  return value;
+}
+
 inline std::int64_t processor_count() {
   int count = 0;
   check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()));

@@ -51,8 +51,7 @@ struct pool_allocator {
     return static_cast<char*>(block);
   }
 
-  // Runs in destructors. A failure stays the runtime's last error, and the wait that ends every
-  // call reports the faults that cause one.
+  // Runs in destructors, so it cannot throw. A failure is left as the runtime's last error.
   void deallocate(char* block, std::size_t /*bytes*/) const noexcept {
     static_cast<void>(cudaFreeAsync(block, stream));
   }

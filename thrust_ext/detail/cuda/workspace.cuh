@@ -83,12 +83,7 @@ class workspace {
   //! Waits for the stream and reads one value. Only the checked calls may use it.
   template <class T>
   T fetch(const T* address) const {
-    T value{};
-    if (!measuring()) {
-      check(cudaMemcpyAsync(&value, address, sizeof(T), cudaMemcpyDefault, stream_));
-      check(cudaStreamSynchronize(stream_));
-    }
-    return value;
+    return measuring() ? T{} : read_back(stream_, address);
   }
 
  private:
