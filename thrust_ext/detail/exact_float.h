@@ -32,6 +32,7 @@ THRUST_EXT_HOST_DEVICE bool is_nan(T value) {
 
 template <class T>
 THRUST_EXT_HOST_DEVICE T exact_add(T a, T b) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the branches are alike only on some hosts
   if constexpr (std::is_floating_point_v<T>) {
 #ifdef __CUDA_ARCH__
     if constexpr (std::is_same_v<T, float>) {
