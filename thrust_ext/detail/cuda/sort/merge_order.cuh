@@ -85,7 +85,7 @@ struct pack_number {
   }
 };
 
-//! Keys with codes travel packed if they fit: that compares faster, and leaves no padding to copy.
+//! Keys with codes travel packed if they fit, which leaves no unwritten padding to copy.
 template <class Index, class Keys, class Order>
 const Index* merge_order(workspace& space, const packed_keys<Keys, Order>& packed, std::int64_t n) {
   constexpr int words = (key_traits<value_t<Keys>>::bits + 31) / 32;

@@ -80,8 +80,7 @@ struct chain {
           lesser(first_node + k + (lane_index() / lanes_per_node), node_count(Level) - 1);
       signs |= table[(node << shift) + (4 * (lane_index() % lanes_per_node))];
     }
-    // No element is negative. A prefetch instruction does not reach this cache, and a load must be
-    // used.
+    // No element is negative; the test keeps the compiler from dropping the loads.
     if (signs < 0) {
       __trap();
     }
