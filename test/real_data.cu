@@ -11,6 +11,7 @@
 namespace test {
 namespace {
 
+//! Skips the test if the file is missing. Inside an assertion, Catch2 would make that a failure.
 template <class T>
 std::vector<T> read_column(const std::string& name, int index, int columns) {
   const char* const folder = std::getenv("THRUST_EXT_DATA_DIR");
@@ -67,8 +68,8 @@ TEST_CASE("signed differences of generated tokens are segmented") {
 }
 
 TEST_CASE("carats are summed as floats") {
-  CHECK(batches(to_device(read_column<float>("diamonds.txt", 0, 7)), 10.0F) ==
-        longs{4557, 442862297});
+  const auto carats = to_device(read_column<float>("diamonds.txt", 0, 7));
+  CHECK(batches(carats, 10.0F) == longs{4557, 442862297});
 }
 
 TEST_CASE("edges sort by source and target") {
