@@ -95,8 +95,12 @@ void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys 
   CHECK(first_difference(sums, expected) == nowhere);
 
   if (static_cast<i64>(items.size()) >= many) {
-    std::vector<Out> on_host(items.size());
-    CHECK(!scan_on_many_cores(items, rule, keys, on_host).failed());
+    std::vector<Out> on_host(items.begin(), items.end());
+    const std::vector<T>* source = &items;
+    if constexpr (std::is_same_v<T, Out>) {
+      source = &on_host;
+    }
+    CHECK(!scan_on_many_cores(*source, rule, keys, on_host).failed());
     CHECK(first_difference(canonical(on_host), expected) == nowhere);
   }
 }

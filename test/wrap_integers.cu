@@ -163,6 +163,16 @@ TEST_CASE("the first sum that the output cannot hold is an error, which leaves t
   }
 }
 
+TEST_CASE("many cores find an unfit sum in any part of their first chunks, in place") {
+  const i64 chunk = ext::detail::shortest_host_chunk;
+  for (const i64 bad : {i64{5}, chunk - 5, chunk + 5}) {
+    ints items(ext::detail::fewest_wrap_workers * chunk, 1);
+    items[bad] = items[3 * chunk] = INT32_MAX;
+    CHECK(scan_on_many_cores(items, ext::wrap_after(1000), {}, items).unfit_position == bad);
+    CHECK(items[bad - 1] == ((bad - 1) % 1000) + 1);
+  }
+}
+
 TEST_CASE("bad rules are refused") {
   CHECK(message_of<std::invalid_argument>([] { return ext::wrap_before(1).max_items(0); }) ==
         "thrust_ext: max_items must be at least 1, but is 0");

@@ -41,6 +41,24 @@ TEST_CASE("prefix sums past 2^64 lose nothing") {
   }
 }
 
+TEST_CASE("64-bit items of any size may follow small ones") {
+  for (const i64 n : {i64{9000}, many}) {
+    for (const int bits : {47, 48, 51, 52, 62}) {
+      // Stretches of 2^bits, on both sides of the sizes at which a CPU's sums widen.
+      longs items = random_values<i64>(n, 0, 9, bits);
+      for (i64 i = 1000; i < n; i += 3001) {
+        std::fill_n(items.begin() + i, std::min<i64>(n - i, 1500), (i64{1} << bits) + (i % 2));
+      }
+      for (const i64 threshold : {i64{20}, (i64{1} << 62) + 1, INT64_MAX}) {
+        check_sums<i64>(items, ext::wrap_before(threshold));
+        check_sums<i64>(items, ext::wrap_before(threshold).max_items(1200));
+      }
+      check_segments(table(n, [&](i64 i) { return i < n / 2 ? -items[i] : 7 + items[i]; }),
+                     ext::wrap_before(20));
+    }
+  }
+}
+
 TEST_CASE("a carried sum near the end of 64 bits stays exact, for computed input") {
   const auto ones = ext::make_cycle_iterator(thrust::counting_iterator<std::uint32_t>(1), 1);
   for (const i64 n : {100, 20000}) {

@@ -1,9 +1,10 @@
 // The wrap-around scan on the CPU systems.
 //
-// Each thread surveys a chunk. One thread then carries the true state from chunk to chunk: through
-// a chunk's entry table if it has one, and otherwise block by block, skipping blocks that end no
-// segment and stopping once it meets the survey's guess. Blocks that it has to run, it also writes,
-// so at worst it does the loop's own work once. The threads then write the rest.
+// One thread writes the first chunk while each of the others surveys a later one. The true state is
+// then carried from chunk to chunk: through a chunk's entry table if it has one, and otherwise
+// block by block, skipping blocks that end no segment and stopping once it meets the survey's
+// guess. Blocks that are run for that are also written, so at worst the scan takes about as long
+// as the loop. The threads then write the rest.
 #pragma once
 
 #include <thrust_ext/detail/executor.h>
@@ -37,11 +38,11 @@ class host_wrap_scan {
                  block_facts<item_type>* blocks)
       : job_(job), chunk_size_(chunk_size), chunks_(chunks), blocks_(blocks) {}
 
-  void survey(std::int64_t chunk, const state& start) const {
-    const ieee_scope scope;
+  //! Reads the chunk, which is not the first, and the window before it.
+  void survey(std::int64_t chunk) const {
     const auto input = input_of(job_);
     chunk_facts& facts = *::new (chunks_ + chunk) chunk_facts;
-    facts.has_table = integers && chunk > 0;
+    facts.has_table = integers;
     for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
       ::new (blocks_ + block) block_facts<item_type>{};
       if constexpr (integers) {
@@ -59,9 +60,9 @@ class host_wrap_scan {
         return;
       }
     }
-    state guess = chunk == 0 ? start : ready(state{});
+    state guess = ready(state{});
     for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
-      guess = input.from(block * host_block).run(guess, host_block).state;
+      guess = run_serially(input, block * host_block, (block + 1) * host_block, {guess}).state;
       blocks_[block].after = guess;
       blocks_[block].has_guess = true;
     }
@@ -125,9 +126,7 @@ class host_wrap_scan {
   }
 
   outcome run_block(std::int64_t block, const state& open) const {
-    outcome result = job_.from(block * host_block).run(open, host_block);
-    result.unfit_position += result.failed() ? block * host_block : 0;
-    return result;
+    return run_serially(job_, block * host_block, (block + 1) * host_block, {open});
   }
 
   Job job_;
@@ -146,15 +145,25 @@ typename Job::outcome scan_chunks(Executor& executor, const Job& job, std::int64
       executor, chunk_count * (chunk_size / host_block));
   const scan_type scan(job, chunk_size, chunks.data(), blocks.data());
 
-  executor.for_each(chunk_count, [&](std::int64_t chunk) { scan.survey(chunk, start); });
-  typename Job::outcome result{start};
-  std::int64_t crossed = 0;
+  // In a scan in place, the second chunk's window must outlast its survey.
+  const int early = chunk_size - host_window;
+  typename Job::outcome result;
+  executor.for_each(chunk_count, [&](std::int64_t chunk) {
+    const ieee_scope scope;
+    if (chunk == 0) {
+      result = run_serially(job, 0, early, {start});
+    } else {
+      scan.survey(chunk);
+    }
+  });
+  result = run_serially(job, early, chunk_size, result);
+  std::int64_t crossed = 1;
   for (; crossed < chunk_count && !result.failed(); ++crossed) {
     result = scan.cross(crossed, result.state);
   }
   // After a failure the blocks before it are still written: one of them may fail first.
-  executor.for_each(crossed, [&](std::int64_t chunk) { scan.write(chunk); });
-  for (std::int64_t chunk = 0; chunk < crossed; ++chunk) {
+  executor.for_each(crossed - 1, [&](std::int64_t k) { scan.write(k + 1); });
+  for (std::int64_t chunk = 1; chunk < crossed; ++chunk) {
     if (chunks.data()[chunk].result.unfit_position < result.unfit_position) {
       result = chunks.data()[chunk].result;
     }
@@ -176,18 +185,7 @@ typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job
     result = scan_chunks(executor, job, rounds * workers, chunk_size, start);
     done = rounds * workers * chunk_size;
   }
-  // In short runs, each of which picks the form of the loop that suits the data there.
-  constexpr int runs_averaged = 8;
-  std::int64_t recent_counts = 0;
-  while (done < n && !result.failed()) {
-    const auto length = static_cast<int>(lesser<std::int64_t>(n - done, host_window));
-    recent_counts +=
-        lesser<std::int64_t>(result.state.count, host_block) - (recent_counts / runs_averaged);
-    result = job.from(done).run(result.state, length, recent_counts / runs_averaged);
-    result.unfit_position += result.failed() ? done : 0;
-    done += length;
-  }
-  return result;
+  return run_serially(job, done, n, result);
 }
 
 }  // namespace detail

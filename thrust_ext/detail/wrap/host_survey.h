@@ -2,7 +2,7 @@
 // which the chunk is entered.
 #pragma once
 
-#include <thrust_ext/detail/wrap/loop.h>
+#include <thrust_ext/detail/wrap/host_loop.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -77,7 +77,7 @@ class entry_table {
         // faster.
         const live& open = queue_[front % host_window];
         exits_[open.entry] =
-            input.from(i).run({prefix - open.prefix, i - open.head}, length - i).state;
+            run_serially(input, i, length, {{prefix - open.prefix, i - open.head}}).state;
         return;
       }
       const sum_type item = detail::read(input.items, i);

@@ -130,27 +130,41 @@ struct wrap_job {
   //! `usual_count` is about how many items an open segment has here; it only affects the speed.
   THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length,
                                      std::int64_t usual_count) const {
-    if (!Step::is_ordinary(start)) {
+    // Even 64-bit items start in 64-bit sums, which are three times as fast as those of 128.
+    using sum = std::conditional_t<std::is_integral_v<item_type>, std::int64_t, item_type>;
+    if (!Step::template is_ordinary<sum>(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
     if (breaks.exist() || step.is_capped(start)) {
-      return run_in<run_sum_t<item_type>, true>(start, length);
+      return run_in<sum, true>(start, length);
     }
     // From here on mispredicted branches cost less than choices that wait for each comparison.
     constexpr int long_segment = std::is_floating_point_v<item_type> ? 5 : 32;
-    return usual_count >= long_segment ? run_in<run_sum_t<item_type>, false, true>(start, length)
-                                       : run_in<run_sum_t<item_type>, false>(start, length);
+    return usual_count >= long_segment ? run_in<sum, false, true>(start, length)
+                                       : run_in<sum, false>(start, length);
   }
 
   template <class Sum, bool Forcible, bool WrapsRarely = false>
   THRUST_EXT_HOST_DEVICE outcome run_in(const state& start, int length) const {
+    return resume<Forcible, WrapsRarely>(start, step.template enter<Sum>(start), 0, length);
+  }
+
+  //! The rest of a run, from item `first` on.
+  template <bool Forcible, bool WrapsRarely, class Sum>
+  THRUST_EXT_HOST_DEVICE outcome resume(const state& start, cursor<Sum> open, int first,
+                                        int length) const {
     const wrap_job own = *this;  // a copy that the sink's stores cannot alias
     const auto local = step.template local<Sum>();
-    auto open = step.template enter<Sum>(start);
-    for (int i = 0; i < length; ++i) {
+    for (int i = first; i < length; ++i) {
+      const item_type item = detail::read(own.items, i);
+      if constexpr (sizeof(Sum) < sizeof(run_sum_t<item_type>)) {
+        if (!is_small_item(item, length)) {
+          return resume<true, false>(start, cursor<int128>{open.sum, open.head}, i, length);
+        }
+      }
       const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
-      const bool starts = local.template advance<WrapsRarely>(
-          open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
+      const bool starts =
+          local.template advance<WrapsRarely>(open, static_cast<Sum>(item), i, forced);
       if (!own.sink.put(i, open.sum, starts)) {
         return {{open.sum, 0}, i};
       }

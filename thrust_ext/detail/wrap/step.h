@@ -31,6 +31,14 @@ THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
   return Sum{1} << ((8 * sizeof(Sum)) - 2);
 }
 
+//! Whether `length` items of this size sum to at most 2^60, as a run of 32-bit items does.
+template <class Item>
+THRUST_EXT_HOST_DEVICE bool is_small_item(Item item, int length) {
+  const std::uint64_t bound = std::uint64_t{1} << (60 - bit_count(length));
+  const std::uint64_t below_zero = std::is_signed_v<Item> ? bound : 0;
+  return static_cast<std::uint64_t>(item) + below_zero <= bound + below_zero;
+}
+
 //! `value`, but a host compiler cannot tell. One that sees several things follow from a comparison
 //! makes it a branch, which mispredicts at every wrap and runs at a third of the plain loop's
 //! speed.
@@ -69,17 +77,25 @@ struct local_step {
                                       bool forced) const {
     constexpr bool after = Mode == wrap_mode::after;
     const Sum total = exact_add(open.sum, item);
-    const Sum tested = after ? open.sum : total;
+    Sum tested = after ? open.sum : total;
+    Sum bound = limit;
+#ifndef __CUDA_ARCH__
+    if constexpr (!after && !IsRare && std::is_same_v<Sum, std::int64_t>) {
+      // A CPU core then compares and adds at once.
+      tested = open.sum;
+      bound = limit - item;
+    }
+#endif
     if constexpr (IsRare) {
-      if (__builtin_expect(exact_greater<after>(tested, limit) || forced, false)) {
+      if (__builtin_expect(exact_greater<after>(tested, bound) || forced, false)) {
         open = {unrelated(item), position};
         return true;
       }
       open.sum = total;
       return false;
     } else {
-      open.sum = exact_greater<after>(tested, limit) || forced ? item : total;
-      const bool starts = exact_greater<after>(unrelated(tested), limit) || forced;
+      open.sum = exact_greater<after>(tested, bound) || forced ? item : total;
+      const bool starts = exact_greater<after>(unrelated(tested), bound) || forced;
       open.head = starts ? position : open.head;
       if constexpr (std::is_same_v<Sum, std::int64_t>) {
         open.sum = unrelated(open.sum);
@@ -113,8 +129,10 @@ struct wrap_step {
     return max_items - from.count <= longest_run;
   }
 
+  //! Whether a run from this state can keep its sums in `Sum`.
+  template <class Sum = run_sum_t<Item>>
   THRUST_EXT_HOST_DEVICE static bool is_ordinary(const state& from) {
-    if constexpr (std::is_same_v<run_sum_t<Item>, state_sum_t<Item>>) {
+    if constexpr (std::is_same_v<Sum, state_sum_t<Item>>) {
       return true;
     } else {
       return clamp_to(from.sum, sum_bound<std::int64_t>() / 2) == from.sum;
