@@ -22,6 +22,7 @@ TEST_CASE("small scans have their known answers") {
   check_known({4, 6, 3, 5, 4, 2}, ext::wrap_after(10), {4, 10, 3, 8, 12, 2}, {0, 0, 1, 1, 1, 2});
   check_known({1, 1, 1, 1, 9, 2}, ext::wrap_before(10).max_items(3), {1, 2, 3, 1, 10, 2},
               {0, 0, 0, 1, 1, 2});
+  check_known({4, 6, 3}, ext::wrap_before(10).max_items(SIZE_MAX), {4, 10, 3}, {0, 0, 1});
   check_known({3, -4, 5, 2, -1, 6}, 5, {3, -1, 4, 2, 1, 6}, {0, 0, 0, 1, 1, 2});
   check_known({2000000000, 2000000000, 7}, INT32_MAX, {2000000000, 2000000000, 2000000007},
               {0, 1, 1});

@@ -23,14 +23,14 @@ class wrap_rule {
     }
   }
 
-  //! A copy of this rule that also ends a segment at `count` items. Throws `std::invalid_argument`
-  //! if that is below 1.
-  [[nodiscard]] wrap_rule max_items(std::int64_t count) const {
+  //! A copy of this rule that also ends a segment at `count` items, a number of any integer type.
+  //! Throws `std::invalid_argument` if that is below 1.
+  [[nodiscard]] wrap_rule max_items(detail::int128 count) const {
     if (count < 1) {
       detail::fail<std::invalid_argument>("max_items must be at least 1, but is ", count);
     }
     wrap_rule copy = *this;
-    copy.item_limit_ = count;
+    copy.item_limit_ = detail::clamp_to<std::int64_t>(count, INT64_MAX);
     return copy;
   }
 
