@@ -2,6 +2,7 @@
 
 #include <thrust_ext/broadcast_iterators.h>
 #include <thrust_ext/broadcast_transform.h>
+#include <thrust_ext/pitched_iterator.h>
 #include <thrust_ext/transpose_iterator.h>
 
 #include <thrust/transform.h>
@@ -97,6 +98,40 @@ TEST_CASE("a row is added to every row, by the iterator and eagerly through othe
       ext::make_transpose_iterator(matrix.begin(), shape), ext::column_major(256, 24), row.begin(),
       ext::make_transpose_iterator(eager.begin(), shape), ::cuda::std::plus<float>{});
   CHECK(first_difference(eager, expected) == nowhere);
+}
+
+TEST_CASE("a matrix's own row or column may be the operand of a transform in place") {
+  const i64 width = 13;
+  const auto shape = ext::row_major(4000, width);
+  const auto before = numbers<float>(shape.size(), 0, 999, 5);
+  for (const i64 row : {0, 1, 3999}) {
+    const auto expected =
+        table(shape.size(), [&](i64 p) { return before[p] - before[(row * width) + (p % width)]; });
+    auto matrix = to_device(before);
+    ext::transform_with_row(matrix.begin(), shape, matrix.begin() + (row * width), matrix.begin(),
+                            subtract<float>{});
+    CHECK(first_difference(matrix, expected) == nowhere);
+
+    matrix = to_device(before);
+    const auto pitched =
+        ext::make_pitched_iterator(matrix.data(), shape, ext::leading_dimension{width});
+    ext::transform_with_row(pitched, shape, matrix.begin() + (row * width), pitched,
+                            subtract<float>{});
+    CHECK(first_difference(matrix, expected) == nowhere);
+  }
+
+  auto matrix = to_device(before);
+  const auto first_column = ext::make_transpose_iterator(matrix.begin(), shape);
+  ext::transform_with_column(matrix.begin(), shape, first_column, matrix.begin(),
+                             subtract<float>{});
+  CHECK(first_difference(matrix, table(shape.size(), [&](i64 p) {
+                           return before[p] - before[p - (p % width)];
+                         })) == nowhere);
+
+  std::vector<std::string> words = {"a", "b", "c", "d"};
+  ext::transform_with_row(words.begin(), ext::row_major(2, 2), words.begin(), words.begin(),
+                          std::plus<>{});
+  CHECK(words == std::vector<std::string>{"aa", "bb", "ca", "db"});
 }
 
 }  // namespace

@@ -50,6 +50,11 @@ struct workload {
          }},
         {"wrap_segments",
          [&, first, last] { ext::wrap_segments(policy, first, last, 5000, allocator); }},
+        {"transform_with_row",
+         [&] {
+           ext::transform_with_row(policy, extra.begin(), ext::row_major(n / 4, 4), extra.begin(),
+                                   extra.begin(), ::cuda::std::plus<>{});
+         }},
         {"soa_sort_by_key",
          [&, rows] { ext::soa_sort_by_key(policy, keys.begin(), keys.end(), rows.begin()); }},
         {"argsort", [&] { ext::argsort(policy, keys.begin(), keys.end(), out.begin()); }},

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <thrust_ext/detail/executor.h>
+#include <thrust_ext/detail/scratch_objects.h>
 #include <thrust_ext/matrix_shape.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/cuda/broadcast.cuh>
 #endif
+
+#include <functional>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -27,7 +30,7 @@ template <class Executor, class Matrix, class Operand, class Output, class Opera
 void broadcast_items(Executor& executor, Matrix matrix, std::int64_t size, const coordinate& index,
                      Operand operand, Output out, Operation operation) {
 #ifdef __CUDACC__
-  if constexpr (gpu::is_executor_v<Executor> && gpu::is_vectorizable_pointer_v<Matrix> &&
+  if constexpr (!is_host_executor_v<Executor> && gpu::is_vectorizable_pointer_v<Matrix> &&
                 gpu::is_vectorizable_pointer_v<Output> &&
                 gpu::is_vectorizable_v<value_t<Operand>>) {
     gpu::enqueue_broadcast(executor.stream(), matrix, size, index, operand, out, operation);
@@ -39,26 +42,68 @@ void broadcast_items(Executor& executor, Matrix matrix, std::int64_t size, const
   }
 }
 
+//! False only if writing `size` elements of `out` cannot change `count` elements of `operand`.
+template <class Operand, class Output>
+bool may_overlap(Operand operand, std::int64_t count, Output out, std::int64_t size) {
+  if constexpr (std::is_pointer_v<Operand> && std::is_pointer_v<Output>) {
+    const std::less<const void*> is_before;
+    return is_before(operand, out + size) && is_before(out, operand + count);
+  } else {
+    return !std::is_same_v<system_t<Operand>, thrust::any_system_tag>;
+  }
+}
+
+template <class Iterator>
+struct element_at {
+  Iterator first;
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE value_t<Iterator> operator()(std::int64_t i) const {
+    return detail::read(first, i);
+  }
+};
+
+//! Calls `use` with the operand or, where the output may overwrite that, with a copy of it.
+template <class Executor, class Operand, class Output, class Use>
+void with_safe_operand(Executor& executor, Operand operand, std::int64_t count, Output out,
+                       std::int64_t size, const Use& use) {
+  using value = value_t<Operand>;
+  if constexpr (std::is_trivially_destructible_v<value> || is_host_executor_v<Executor>) {
+    if (size > 0 && detail::may_overlap(operand, count, out, size)) {
+      scratch_objects<value, Executor> copy(executor, count);
+      copy.construct(element_at<Operand>{operand});
+      // A pointer keeps its type, so that both calls share one kernel.
+      use(std::conditional_t<std::is_pointer_v<Operand>, Operand, value*>{copy.data()});
+      return;
+    }
+  }
+  use(operand);
+}
+
 template <class Policy, class Matrix, class Operand, class Output, class Operation>
-Output broadcast(const thrust::execution_policy<Policy>& policy, Matrix matrix, std::int64_t size,
-                 const coordinate& index, Operand operand, Output out, Operation operation) {
+Output broadcast(const thrust::execution_policy<Policy>& policy, Matrix matrix,
+                 const matrix_shape& shape, const coordinate& index, Operand operand, Output out,
+                 Operation operation) {
   if constexpr (require_writable<Output, value_or_t<Output, value_t<Matrix>>>()) {
     auto executor = make_executor(policy);
-    broadcast_items(executor, detail::unwrap(matrix), size, index, detail::unwrap(operand),
-                    detail::unwrap(out), operation);
-    executor.wait();
+    const std::int64_t count = index.is_line() ? shape.line_count() : shape.line_length();
+    with_safe_operand(executor, detail::unwrap(operand), count, detail::unwrap(out), shape.size(),
+                      [&](auto safe) {
+                        broadcast_items(executor, detail::unwrap(matrix), shape.size(), index, safe,
+                                        detail::unwrap(out), operation);
+                        executor.wait();
+                      });
   }
-  return out + size;
+  return out + shape.size();
 }
 
 }  // namespace detail
 
 //! `out(i, j) = operation(matrix(i, j), row[j])`; returns the end of `out`, which may be `matrix`.
-//! `row` must not overlap `out`.
+//! `row` may be part of that too: its values are those from before the call.
 template <class Policy, class Matrix, class Row, class Output, class Operation>
 Output transform_with_row(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                           const matrix_shape& shape, Row row, Output out, Operation operation) {
-  return detail::broadcast(policy, matrix, shape.size(), column_of(shape), row, out, operation);
+  return detail::broadcast(policy, matrix, shape, column_of(shape), row, out, operation);
 }
 
 template <class Matrix, class Row, class Output, class Operation>
@@ -69,12 +114,12 @@ Output transform_with_row(Matrix matrix, const matrix_shape& shape, Row row, Out
 }
 
 //! `out(i, j) = operation(matrix(i, j), column[i])`; returns the end of `out`, which may be
-//! `matrix`. `column` must not overlap `out`.
+//! `matrix`. `column` may be part of that too: its values are those from before the call.
 template <class Policy, class Matrix, class Column, class Output, class Operation>
 Output transform_with_column(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                              const matrix_shape& shape, Column column, Output out,
                              Operation operation) {
-  return detail::broadcast(policy, matrix, shape.size(), row_of(shape), column, out, operation);
+  return detail::broadcast(policy, matrix, shape, row_of(shape), column, out, operation);
 }
 
 template <class Matrix, class Column, class Output, class Operation>

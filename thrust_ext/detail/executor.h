@@ -78,6 +78,12 @@ class host_executor {
   Policy* policy_;
 };
 
+template <class Executor>
+inline constexpr bool is_host_executor_v = false;
+
+template <class Policy>
+inline constexpr bool is_host_executor_v<host_executor<Policy>> = true;
+
 template <class Policy>
 auto make_executor(const thrust::execution_policy<Policy>& base) {
   // Thrust's own entry points drop const in this way: a policy's allocator has state.

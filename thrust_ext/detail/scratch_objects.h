@@ -7,7 +7,19 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Host scratch for values of the user's types, which may own resources and throw when copied.
+template <class T, class Make>
+struct construct_one {
+  T* objects;
+  Make make;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    ::new (static_cast<void*>(objects + i)) T(make(i));
+  }
+};
+
+//! Scratch for values of the user's types. On the host they may own resources and throw when
+//! copied; on a GPU they must be trivially destructible.
 template <class T, class Executor>
 class scratch_objects {
  public:
@@ -20,15 +32,13 @@ class scratch_objects {
   //! Constructs element i from `make(i)`.
   template <class Make>
   void construct(const Make& make) {
-    const auto construct_one = [&](std::int64_t i) {
-      ::new (static_cast<void*>(data() + i)) T(make(i));
-    };
+    const construct_one<T, Make> construct_at{data(), make};
     if constexpr (std::is_trivially_destructible_v<T>) {
-      executor_->for_each(count_, construct_one);
+      executor_->for_each(count_, construct_at);
     } else {
       // In order, because an exception cannot leave a parallel loop.
       for (; constructed_ < count_; ++constructed_) {
-        construct_one(constructed_);
+        construct_at(constructed_);
       }
     }
   }

@@ -40,12 +40,6 @@ class executor {
   cudaStream_t stream_;
 };
 
-template <class Executor>
-inline constexpr bool is_executor_v = false;
-
-template <class Policy>
-inline constexpr bool is_executor_v<executor<Policy>> = true;
-
 template <class Policy, class Stock>
 inline constexpr bool is_or_is_on_v =
     std::is_same_v<Policy, std::decay_t<Stock>> ||
