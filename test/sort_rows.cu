@@ -107,6 +107,10 @@ TEST_CASE("large structs sort by a function or by a member") {
   ext::soa_sort_by(by_function.begin(), by_function.end(), key_of_large{});
   CHECK(first_difference(by_function, permuted(rows, {1, 2, 0})) == nowhere);
 
+  auto by_field = to_device(rows);
+  ext::soa_sort_by(by_field.begin(), by_field.end(), &large::key);
+  CHECK(first_difference(by_field, permuted(rows, {1, 2, 0})) == nowhere);
+
   auto by_member = to_device(rows);
   const auto keys = ext::make_member_iterator(by_member.begin(), &large::key);
   ext::soa_sort_by_key(keys, keys + 3, by_member.begin());

@@ -89,6 +89,60 @@ TEST_CASE("a stock zip of members, bool among them, is a key") {
       order_of(table(5000, [&](i64 i) { return (rows[i].open ? 256 : 0) + rows[i].level; }), true));
 }
 
+TEST_CASE("pairs and standard tuples are keys of several columns") {
+  const i64 n = 20000;
+  const ints minor = random_values(n, 0, 9, 10);
+  const float specials[] = {std::nanf(""), 2, -0.0F, 0, -std::nanf(""), -1, 2};
+  const auto major = table(n, [&](i64 i) { return specials[i % 7]; });
+  const auto order = ext::order_by(ext::ascending, ext::descending);
+  const ints by_minor = order_of(minor, true);
+  const ints expected = permuted(by_minor, order_of(permuted(major, by_minor)));
+
+  const auto pairs =
+      to_device(table(n, [&](i64 i) { return ::cuda::std::make_pair(major[i], minor[i]); }));
+  CHECK(first_difference(argsorted(pairs.begin(), n, order), expected) == nowhere);
+  CHECK(order(pairs[5], pairs[0]));
+
+  const auto on_host = table(n, [&](i64 i) { return std::make_pair(major[i], minor[i]); });
+  ints indices(n);
+  ext::argsort(on_host.begin(), on_host.end(), indices.begin(), order);
+  CHECK(first_difference(indices, expected) == nowhere);
+
+  // The references that `tie` holds would not outlive the row of a zip.
+  auto columns = std::make_tuple(major, minor, order_of(ints(n)));
+  const auto rows = ext::zip(std::get<0>(columns), std::get<1>(columns), std::get<2>(columns));
+  const auto key_of = [](const auto& row) {
+    return std::tie(::cuda::std::get<0>(row), ::cuda::std::get<1>(row));
+  };
+  ext::soa_sort_by(rows.begin(), rows.end(), key_of, order);
+  CHECK(first_difference(std::get<2>(columns), expected) == nowhere);
+}
+
+TEST_CASE("the runs of any number of CPU threads merge stably, and lose no row among NaNs") {
+  const thrust::host_system_tag system;
+  auto executor = ext::detail::make_executor(system);
+  for (const i64 runs : {1, 2, 3, 7, 16}) {
+    for (const bool has_nans : {false, true}) {
+      const int n = 1000;
+      const i64 length = (n + runs - 1) / runs;
+      const ints drawn = random_values(n, 0, 99, runs);
+      const auto keys =
+          table(n, [&](i64 i) { return has_nans && drawn[i] < 9 ? std::nan("") : drawn[i]; });
+      const auto less = [&](int a, int b) { return keys[a] < keys[b]; };
+      const ints rows = order_of(ints(n));
+      ints order = rows;
+      for (i64 first = 0; first < n; first += length) {
+        std::stable_sort(order.begin() + first, order.begin() + std::min<i64>(first + length, n),
+                         less);
+      }
+      ints spare(n);
+      ext::detail::merge_runs(executor, order.data(), spare.data(), n, length, less);
+      CHECK(std::is_permutation(order.begin(), order.end(), rows.begin()));
+      CHECK((has_nans || order == order_of(keys)));
+    }
+  }
+}
+
 struct by_last_digit {
   THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const { return a % 10 < b % 10; }
 };

@@ -43,7 +43,7 @@ struct compare_fields {
 template <class Order, class Key>
 THRUST_EXT_HOST_DEVICE constexpr bool require_directions() {
   constexpr bool fits =
-      Order::direction_count == 0 || Order::direction_count == key_traits<plain_t<Key>>::fields;
+      Order::direction_count == 0 || Order::direction_count == key_traits<Key>::fields;
   static_assert(fits, "thrust_ext: order_by needs exactly one direction for each key column");
   return fits;
 }

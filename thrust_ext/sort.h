@@ -27,15 +27,15 @@ void run_sort(const thrust::execution_policy<Policy>& policy, const Job& job,
   }
 }
 
-//! A tuple of references, as `cuda::std::tie` gives, becomes a tuple of values.
-template <class Key>
+//! A tuple or pair of references, as `tie` gives, becomes one of values.
+template <class Key, bool = key_traits<Key>::is_tuple>
 struct stored_key {
   using type = Key;
 };
 
-template <class... Parts>
-struct stored_key<::cuda::std::tuple<Parts...>> {
-  using type = ::cuda::std::tuple<typename stored_key<std::decay_t<Parts>>::type...>;
+template <template <class...> class Tuple, class... Parts>
+struct stored_key<Tuple<Parts...>, true> {
+  using type = Tuple<typename stored_key<std::decay_t<Parts>>::type...>;
 };
 
 template <class Rows, class KeyOf>
@@ -49,7 +49,7 @@ struct key_of_row {
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE key operator()(std::int64_t i) const {
     const value_t<Rows>& row = *(rows + i);
-    return key_of(row);
+    return ::cuda::std::invoke(key_of, row);
   }
 };
 
@@ -83,8 +83,8 @@ void soa_sort(Keys keys_first, Keys keys_last, Order order = Order()) {
   thrust_ext::soa_sort(detail::policy_for<Keys>(), keys_first, keys_last, order);
 }
 
-//! Sorts rows or structs by `key_of(row)`, a number or a `cuda::std::tuple` of numbers. `key_of`
-//! may be called several times for a row.
+//! Sorts rows or structs by `key_of(row)`, a number or a tuple of numbers. `key_of` may be called
+//! several times for a row, and may be a pointer to a field.
 template <class Policy, class Rows, class KeyOf, class Order = direction<false>>
 void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
                  KeyOf key_of, Order order = Order()) {

@@ -69,29 +69,50 @@ void sort_runs(host_executor<Policy>& executor, std::int64_t n, std::int64_t len
   }
 }
 
+//! The parts of two neighbouring runs that one thread merges.
+struct merge_piece {
+  std::int64_t left_first;
+  std::int64_t left_last;
+  std::int64_t right_first;
+  std::int64_t right_last;
+};
+
+//! Cuts the merge of [first, middle) and [middle, last) into pieces of `length` items. Each cut is
+//! sought from the one before, so the pieces hold every item once even if `less` is no order, as
+//! `<` is not among NaNs.
+template <class Items, class Less>
+void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_t last,
+               std::int64_t length, const Less& less, merge_piece* pieces) {
+  std::int64_t left = first;
+  std::int64_t right = middle;
+  while (left < middle || right < last) {
+    const std::int64_t count = lesser(length, (middle - left) + (last - right));
+    const std::int64_t from_left = first_above(
+        [&](std::int64_t i) { return less(items[right + count - 1 - i], items[left + i]); },
+        larger<std::int64_t>(count - (last - right), 0), lesser(count, middle - left), false);
+    *pieces++ = {left, left + from_left, right, right + (count - from_left)};
+    left += from_left;
+    right += count - from_left;
+  }
+}
+
 //! Merges the sorted runs of `length` items in `items`, through `spare`.
 template <class Executor, class Items, class Less>
 void merge_runs(Executor& executor, Items items, Items spare, std::int64_t n, std::int64_t length,
                 const Less& less) {
-  const std::int64_t pieces = divide_up(n, length);
+  const std::int64_t piece_count = divide_up(n, length);
+  const auto pieces = make_scratch<merge_piece>(executor, piece_count);
   Items from = items;
   Items to = spare;
   for (std::int64_t run = length; run < n; run *= 2, std::swap(from, to)) {
-    executor.for_each(pieces, [&](std::int64_t piece) {
-      const std::int64_t start = piece * length / (2 * run) * (2 * run);
-      const std::int64_t left = lesser(run, n - start);
-      const std::int64_t right = lesser(run, n - start - left);
-      const Items a = from + start;
-      const Items b = a + left;
-      // How many of the merge's first `count` items come from the left run.
-      const auto taken = [&](std::int64_t count) {
-        return first_above([&](std::int64_t i) { return less(b[count - 1 - i], a[i]); },
-                           larger<std::int64_t>(count - right, 0), lesser(count, left), false);
-      };
-      const std::int64_t first = (piece * length) - start;
-      const std::int64_t last = lesser(first + length, left + right);
-      thrust::merge(thrust::seq, a + taken(first), a + taken(last), b + (first - taken(first)),
-                    b + (last - taken(last)), to + (start + first), less);
+    for (std::int64_t first = 0; first < n; first += 2 * run) {
+      cut_merge(from, first, lesser(first + run, n), lesser(first + (2 * run), n), length, less,
+                pieces.data() + (first / length));
+    }
+    executor.for_each(piece_count, [&](std::int64_t k) {
+      const merge_piece& piece = pieces.data()[k];
+      thrust::merge(thrust::seq, from + piece.left_first, from + piece.left_last,
+                    from + piece.right_first, from + piece.right_last, to + (k * length), less);
     });
   }
   if (from != items) {

@@ -1,11 +1,14 @@
-// A key is one value or a tuple of keys. Its fields are the values, numbered from the left.
+// A key is one value, or a tuple or pair of keys. Its fields are the values, numbered from the
+// left.
 #pragma once
 
 #include <thrust_ext/detail/sort/key_code.h>
 
 #include <thrust/memory.h>
 #include <cuda/std/tuple>
+#include <cuda/std/utility>
 
+#include <tuple>
 #include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -37,11 +40,36 @@ struct plain<T, std::void_t<decltype(detail::plain_of(std::declval<const T*>()))
   }
 };
 
+struct plain_pair {
+  template <class Pair>
+  THRUST_EXT_HOST_DEVICE static auto get(const Pair& key) {
+    return ::cuda::std::tie(key.first, key.second);
+  }
+};
+
+template <class First, class Second>
+struct plain<::cuda::std::pair<First, Second>> : plain_pair {};
+
+template <class First, class Second>
+struct plain<std::pair<First, Second>> : plain_pair {};
+
+template <class... Parts>
+struct plain<std::tuple<Parts...>> {
+  static constexpr auto get(const std::tuple<Parts...>& key) {
+    return std::apply([](const auto&... parts) { return ::cuda::std::tie(parts...); }, key);
+  }
+};
+
+//! One step towards a plain key: a value that is no proxy, or a `cuda::std::tuple`.
 template <class T>
 using plain_t = std::decay_t<decltype(plain<std::decay_t<T>>::get(std::declval<T>()))>;
 
+template <class Key, class Plain = plain_t<Key>>
+struct key_traits : key_traits<Plain> {};
+
 template <class Key>
-struct key_traits {
+struct key_traits<Key, Key> {
+  using plain_type = Key;
   static constexpr bool is_tuple = false;
   static constexpr int fields = 1;
   static constexpr bool has_codes = has_code_v<Key>;
@@ -50,26 +78,26 @@ struct key_traits {
 };
 
 template <class... Parts>
-struct key_traits<::cuda::std::tuple<Parts...>> {
+struct key_traits<::cuda::std::tuple<Parts...>, ::cuda::std::tuple<Parts...>> {
+  using plain_type = ::cuda::std::tuple<Parts...>;
   static constexpr bool is_tuple = true;
-  static constexpr int fields = (0 + ... + key_traits<plain_t<Parts>>::fields);
-  static constexpr bool has_codes = (key_traits<plain_t<Parts>>::has_codes && ...);
-  static constexpr int bits = (0 + ... + key_traits<plain_t<Parts>>::bits);
-  static constexpr std::size_t widest = ((key_traits<plain_t<Parts>>::widest > 4) || ...) ? 8 : 4;
+  static constexpr int fields = (0 + ... + key_traits<Parts>::fields);
+  static constexpr bool has_codes = (key_traits<Parts>::has_codes && ...);
+  static constexpr int bits = (0 + ... + key_traits<Parts>::bits);
+  static constexpr std::size_t widest = ((key_traits<Parts>::widest > 4) || ...) ? 8 : 4;
 };
 
 //! Calls `visit(field, a_field, b_field)` on the fields of two keys in turn, with `field` an
 //! `integral_constant`, until it returns something other than 0. Returns that.
 THRUST_EXT_EITHER_SIDE
 template <int Field = 0, std::size_t Part = 0, class A, class B, class Visit>
-THRUST_EXT_HOST_DEVICE int visit_fields(const A& key_a, const B& key_b, const Visit& visit) {
-  const auto& a = plain<A>::get(key_a);
-  const auto& b = plain<B>::get(key_b);
-  if constexpr (!key_traits<plain_t<A>>::is_tuple) {
+THRUST_EXT_HOST_DEVICE int visit_fields(const A& a, const B& b, const Visit& visit) {
+  if constexpr (!std::is_same_v<plain_t<A>, A> || !std::is_same_v<plain_t<B>, B>) {
+    return detail::visit_fields<Field>(plain<A>::get(a), plain<B>::get(b), visit);
+  } else if constexpr (!key_traits<A>::is_tuple) {
     return visit(std::integral_constant<int, Field>{}, a, b);
-  } else if constexpr (Part < ::cuda::std::tuple_size<plain_t<A>>::value) {
-    constexpr int fields =
-        key_traits<plain_t<::cuda::std::tuple_element_t<Part, plain_t<A>>>>::fields;
+  } else if constexpr (Part < ::cuda::std::tuple_size<A>::value) {
+    constexpr int fields = key_traits<::cuda::std::tuple_element_t<Part, A>>::fields;
     const int result =
         detail::visit_fields<Field>(::cuda::std::get<Part>(a), ::cuda::std::get<Part>(b), visit);
     return result != 0 ? result : detail::visit_fields<Field + fields, Part + 1>(a, b, visit);

@@ -64,25 +64,29 @@ THRUST_EXT_HOST_DEVICE code_ranges<Key> ranges_between(const Key& a, const Key& 
   return ranges;
 }
 
-template <class Ranges, class... Parts>
-void set_full_ranges_of(Ranges& ranges, int& field, const ::cuda::std::tuple<Parts...>* /*type*/);
+//! Sets the greatest code of each field of `Key`, moving `greatest` on.
+template <class Key, class Plain = typename key_traits<Key>::plain_type>
+struct greatest_codes {
+  template <class Code>
+  static void set(Code*& greatest) {
+    *greatest++ = static_cast<Code>(low_bits(code_bits<Plain>));
+  }
+};
 
-template <class Ranges, class T>
-void set_full_ranges_of(Ranges& ranges, int& field, const T* /*type*/) {
-  ranges.greatest[field++] = static_cast<typename Ranges::code>(low_bits(code_bits<T>));
-}
-
-template <class Ranges, class... Parts>
-void set_full_ranges_of(Ranges& ranges, int& field, const ::cuda::std::tuple<Parts...>* /*type*/) {
-  (detail::set_full_ranges_of(ranges, field, static_cast<const plain_t<Parts>*>(nullptr)), ...);
-}
+template <class Key, class... Parts>
+struct greatest_codes<Key, ::cuda::std::tuple<Parts...>> {
+  template <class Code>
+  static void set(Code*& greatest) {
+    (greatest_codes<Parts>::set(greatest), ...);
+  }
+};
 
 //! The ranges that hold every value of the key's types.
 template <class Key>
 code_ranges<Key> full_ranges() {
   code_ranges<Key> ranges{};
-  int field = 0;
-  detail::set_full_ranges_of(ranges, field, static_cast<const Key*>(nullptr));
+  auto* greatest = ranges.greatest;
+  greatest_codes<Key>::set(greatest);
   return ranges;
 }
 
