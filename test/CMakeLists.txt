@@ -58,6 +58,8 @@ if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   target_link_libraries(mixed_units PRIVATE host_unit Catch2::Catch2WithMain)
   thrust_ext_test(mixed_units.host mixed_units "*own definitions")
   thrust_ext_test(mixed_units.gpu mixed_units "*on the GPU")
+  add_test(NAME host_only COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER}
+           "-DINCLUDES=${THRUST_EXT_CCCL_FOLDERS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/host_only.cmake)
 endif()
 
 # These test the build and not a system, so one system's run is enough.

@@ -9,7 +9,7 @@
 namespace test {
 namespace {
 
-constexpr i64 n = 1 << 19;
+const i64 n = small_tests ? 10000 : 1 << 19;
 
 //! Stream-ordered memory, so that the segments of a call do not wait for the device either.
 template <class T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <thrust_ext/detail/device_code.h>
 #include <thrust_ext/detail/executor.h>
 #include <thrust_ext/detail/scratch_objects.h>
 #include <thrust_ext/matrix_shape.h>
@@ -37,6 +38,8 @@ void broadcast_items(Executor& executor, Matrix matrix, std::int64_t size, const
   } else
 #endif
   {
+    require_device_code<!is_host_executor_v<Executor>, Operation, value_t<Matrix>,
+                        value_t<Operand>>();
     executor.for_each(size, broadcast_one<Matrix, Operand, Output, Operation>{
                                 matrix, index, operand, out, operation});
   }

@@ -6,6 +6,7 @@
 // All scratch is allocated before anything moves, so a throw leaves every column as it was.
 #pragma once
 
+#include <thrust_ext/detail/device_code.h>
 #include <thrust_ext/detail/sort/host.h>
 #include <thrust_ext/order.h>
 #include <thrust_ext/zip.h>
@@ -88,6 +89,9 @@ void soa_sort(Keys keys_first, Keys keys_last, Order order = Order()) {
 template <class Policy, class Rows, class KeyOf, class Order = direction<false>>
 void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
                  KeyOf key_of, Order order = Order()) {
+  constexpr bool runs_on_gpu =
+      detail::is_cuda_v<detail::policy_system_t<Policy>> && !std::is_member_object_pointer_v<KeyOf>;
+  detail::require_device_code<runs_on_gpu, KeyOf, const detail::value_t<Rows>>();
   using function = detail::key_of_row<decltype(detail::unwrap(first)), KeyOf>;
   auto keys = detail::make_computed_iterator<detail::system_t<Rows>, typename function::key>(
       function{detail::unwrap(first), key_of});

@@ -2,6 +2,7 @@
 // segment, scan them by segment in place, and read each result off its segment's last item.
 #pragma once
 
+#include <thrust_ext/detail/device_code.h>
 #include <thrust_ext/detail/reduce_tiles.h>
 #include <thrust_ext/detail/cuda/workspace.cuh>
 
@@ -146,6 +147,7 @@ void reduce_by_tiles(executor<Policy>& executor, Job job) {
                                               space.stream());
       });
     } else {
+      require_device_code<true, decltype(job.join.operation), const value, const value>();
       space.for_each(tiles, reduce_tile<Job>{job});
       space.for_each(1, scan_tails_serially<Job>{job, tiles});
     }

@@ -1,6 +1,7 @@
 // Chooses how to sort on the GPU, from the types, the size and the keys' ranges.
 #pragma once
 
+#include <thrust_ext/detail/device_code.h>
 #include <thrust_ext/detail/cuda/sort/direct.cuh>
 #include <thrust_ext/detail/cuda/sort/merge_order.cuh>
 #include <thrust_ext/detail/cuda/sort/move_rows.cuh>
@@ -35,6 +36,25 @@ template <class Key, class ValueColumns>
 inline constexpr bool may_sort_directly_v<sort_job<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> =
     is_direct_key_v<Key>;
 
+//! Makes the calls that an order object makes on a key, for `require_device_code`.
+struct use_fields {
+  template <class... Parts>
+  __device__ void operator()(const Parts&... parts) const {
+    (use(parts), ...);
+  }
+
+  template <class Key>
+  __device__ void use(const Key& key) const {
+    if constexpr (!std::is_same_v<plain_t<Key>, Key>) {
+      use(plain<Key>::get(key));
+    } else if constexpr (key_traits<Key>::is_tuple) {
+      ::cuda::std::apply(*this, key);
+    } else if constexpr (!has_code_v<Key>) {
+      static_cast<void>(key < key);
+    }
+  }
+};
+
 //! `ranges` holds all keys, if they have codes.
 template <bool MayWait, class Job, class Compare, class Ranges>
 void enqueue_sort(workspace space, const Job& job, const Compare& compare,
@@ -42,6 +62,8 @@ void enqueue_sort(workspace space, const Job& job, const Compare& compare,
   using keys = decltype(Job::keys);
   using key = value_t<keys>;
   const std::int64_t n = job.size;
+  require_device_code<true, std::conditional_t<is_order_v<Compare>, use_fields, Compare>, const key,
+                      const key>();
   if constexpr (!is_radix_sortable_v<Compare, key>) {
     with_index_type(n, [&](auto index) {
       const auto* const order = merge_order<decltype(index)>(space, job.keys, n, compare);
