@@ -79,6 +79,7 @@ WRAP_GROUPS = {
     "wrap_max_items": "`max_items`, {}",
     "wrap_keys": "keys, {}",
     "wrap_negative": "{}, 100",
+    "wrap_wide": "`int64_t`, 0..9, {}",
     "wrap_float": "`float`, length {}",
     "wrap_serial": "{}",
 }

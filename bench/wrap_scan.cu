@@ -133,7 +133,9 @@ void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule,
   }
   times.time_ours(n, [&] { scan(pooled()); });
 #ifdef __CUDACC__
-  times.time("default", [&] { scan(); });
+  if constexpr (std::is_integral_v<T>) {
+    times.time("default", [&] { scan(); });
+  }
 #endif
   if (quick || n > full_size || Mode == ext::wrap_mode::after || !keys.empty() ||
       rule.item_limit() < n) {
@@ -141,7 +143,7 @@ void time_wrap(results& times, device<T> items, ext::wrap_rule<T, Mode> rule,
   }
   time_loop(times, items, rule.threshold());
 #ifdef __CUDACC__
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_same_v<T, int>) {
     if (thrust::reduce(items.begin(), items.end(), 0, ::cuda::minimum<int>{}) == 0) {
       time_doubling(times, items, out, rule.threshold());
     }
@@ -231,8 +233,14 @@ void add_cases() {
   }
   add_wrap("wrap_serial/float, length 100000", fraction{0}, ext::wrap_before(50000.0F));
   add_wrap("wrap_serial/double, length 100000", fraction{0}, ext::wrap_before(50000.0));
-  add_wrap("wrap_serial/float, signed", fraction{-0.5F}, ext::wrap_before(3.0F));
-  add_wrap("wrap_serial/float, half zeros, 20", digits_and_zeros{5000}, ext::wrap_before(20.0F));
+  // Serial stretches make these slow, and their time is linear in the input.
+  add_wrap("wrap_serial/float, signed, 2^24 items", fraction{-0.5F}, ext::wrap_before(3.0F),
+           1 << 24);
+  add_wrap("wrap_serial/float, half zeros, 20, 2^24 items", digits_and_zeros{5000},
+           ext::wrap_before(20.0F), 1 << 24);
+  for (const i64 threshold : {20, 50000}) {
+    add_wrap("wrap_wide/" + std::to_string(threshold), digits, ext::wrap_before(threshold));
+  }
 #ifdef __CUDACC__
   for (const int threshold : {20, 500}) {
     const std::string group = "wrap_size_" + std::to_string(threshold) + "/";

@@ -161,9 +161,9 @@ void enqueue_broadcast(cudaStream_t stream, const Input* matrix, std::int64_t si
                        const coordinate& index, Operand operand, Output* out, Operation operation) {
   using job = broadcast_job<Input, Operand, Output, Operation>;
   // Vectors start on a cache line of the output, and strides are whole cache lines.
-  constexpr std::int64_t line_elements = 128 / sizeof(Output);
-  const auto misplaced =
-      static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % 128 / sizeof(Output));
+  constexpr std::int64_t line_elements = line_bytes / sizeof(Output);
+  const auto misplaced = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) %
+                                                   line_bytes / sizeof(Output));
   const std::int64_t lead = lesser(size, misplaced);
   const std::int64_t vectors = (size - lead) / job::width;
 

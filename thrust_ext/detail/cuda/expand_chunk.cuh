@@ -20,7 +20,6 @@ inline constexpr int counts_per_thread = 8;
 inline constexpr int count_tile = expand_threads * counts_per_thread;
 inline constexpr int mask_words_per_thread = 4;
 inline constexpr int mask_words = expand_threads * mask_words_per_thread;
-inline constexpr int line_bytes = 128;
 inline constexpr int expand_chunk = (mask_words * 32) - line_bytes;
 
 template <class Counts, class Values, class Output>

@@ -8,6 +8,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 inline constexpr std::size_t widest_access = 16;
+inline constexpr int line_bytes = 128;  // of the cache
 
 template <class T>
 inline constexpr bool is_vectorizable_v =

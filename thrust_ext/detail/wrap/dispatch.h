@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/wrap/host.h>
+#include <thrust_ext/detail/wrap/make_step.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/cuda/wrap/key_changes.cuh>
 #include <thrust_ext/detail/cuda/wrap/scan.cuh>

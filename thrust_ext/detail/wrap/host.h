@@ -14,7 +14,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Surveying and writing cost about four times the loop, so fewer threads would not gain.
+//! Surveying and writing cost up to about four times the loop, so fewer threads might not gain.
 inline constexpr int fewest_wrap_workers = 8;
 //! Keeps a chunk's table within a few bytes an item.
 inline constexpr int shortest_host_chunk = 16 * host_window;

@@ -6,10 +6,6 @@
 #include <thrust_ext/detail/traits.h>
 #include <thrust_ext/wrap_rule.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
@@ -40,8 +36,7 @@ THRUST_EXT_HOST_DEVICE bool is_small_item(Item item, int length) {
 }
 
 //! `value`, but a host compiler cannot tell. One that sees several things follow from a comparison
-//! makes it a branch, which mispredicts at every wrap and runs at a third of the plain loop's
-//! speed.
+//! makes it a branch, which mispredicts at every wrap.
 template <class T>
 THRUST_EXT_HOST_DEVICE T unrelated(T value) {
 #ifndef __CUDA_ARCH__
@@ -182,53 +177,6 @@ wrap_state<Item> ready(wrap_state<Item> state) {
     }
   }
   return state;
-}
-
-//! The value of the sums' type that every sum compares with as it does with `threshold`.
-template <class Item, wrap_mode Mode, class Threshold>
-state_sum_t<Item> restate(Threshold threshold) {
-  constexpr bool round_up = Mode == wrap_mode::after;
-  if constexpr (std::is_integral_v<Threshold>) {
-    return static_cast<state_sum_t<Item>>(threshold);
-  } else {
-    const ieee_scope scope;
-    // Volatile keeps the arithmetic inside the scope.
-    const volatile Threshold given = threshold;
-    const long double exact = given;
-    volatile state_sum_t<Item> limit = 0;
-    if constexpr (std::is_floating_point_v<Item>) {
-      limit = static_cast<Item>(exact);
-      const volatile long double rounded = limit;
-      if (round_up ? rounded < exact : rounded > exact) {
-        constexpr Item far = std::numeric_limits<Item>::infinity();
-        limit = std::nextafter(Item{limit}, round_up ? far : -far);
-      }
-    } else {
-      constexpr long double beyond_any_sum = 0x1p125L;
-      limit = static_cast<int128>(std::clamp(round_up ? std::ceil(exact) : std::floor(exact),
-                                             -beyond_any_sum, beyond_any_sum));
-    }
-    return limit;
-  }
-}
-
-template <class Item, class Threshold, wrap_mode Mode>
-wrap_step<Item, Mode> make_step(const wrap_rule<Threshold, Mode>& rule) {
-  return {restate<Item, Mode>(rule.threshold()), rule.item_limit()};
-}
-
-template <class Item, class Threshold>
-wrap_step<Item, wrap_mode::before> make_step(const Threshold& threshold) {
-  return make_step<Item>(wrap_before(threshold));
-}
-
-template <class Iterator>
-constexpr bool require_summable() {
-  using item = value_t<Iterator>;
-  constexpr bool summable =
-      is_integer_v<item> || std::is_same_v<item, float> || std::is_same_v<item, double>;
-  static_assert(summable, "thrust_ext: a wrap-around scan takes integers, float or double");
-  return summable;
 }
 
 }  // namespace detail

@@ -12,8 +12,8 @@ namespace detail::gpu {
 
 inline constexpr int search_warps = 2;
 
-//! One warp's work on one strip. Strip -1 has a single
-//! item, which stands for the segment that is open when the batch starts.
+//! One warp's work on one strip. Strip -1 has a single item, which stands for the segment that is
+//! open when the batch starts.
 template <class Input>
 class strip_search {
  public:
