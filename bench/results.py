@@ -18,7 +18,9 @@ class Run:
             content = json.loads(file.read_text(encoding="utf-8"))
             self.context.update(content["context"])
             for entry in content["benchmarks"]:
-                if not entry.get("error_occurred"):
+                # Where a case is repeated, its medians follow the single runs and replace them.
+                statistic = entry.get("aggregate_name", "median")
+                if statistic == "median" and not entry.get("error_occurred"):
                     group, name = entry["name"].split("/")[:2]
                     counters = {k: v for k, v in entry.items() if isinstance(v, float)}
                     self.groups[group].setdefault(name, {}).update(counters)

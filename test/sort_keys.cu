@@ -160,5 +160,14 @@ TEST_CASE("an index type too narrow for the rows is refused") {
   CHECK(indices[255] == 255);
 }
 
+TEST_CASE("one CPU thread sorts several runs and merges them") {
+  const ints drawn = random_values(ext::detail::longest_wide_run + 3, 0, 999, 11);
+  const auto keys =
+      table(static_cast<i64>(drawn.size()), [&](i64 i) { return i64{drawn[i]} << 40; });
+  ints order(keys.size());
+  ext::argsort(thrust::host, keys.begin(), keys.end(), order.begin());
+  CHECK(first_difference(order, order_of(keys)) == nowhere);
+}
+
 }  // namespace
 }  // namespace test

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <thrust_ext/detail/find.h>
-#include <thrust_ext/detail/sort/host.h>
+#include <thrust_ext/detail/sort/host_move.h>
+#include <thrust_ext/detail/sort/jobs.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/cuda/sort/move_rows.cuh>
 #endif

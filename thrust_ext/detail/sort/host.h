@@ -2,11 +2,13 @@
 // have no codes, and then move each column.
 #pragma once
 
-#include <thrust_ext/detail/scratch_objects.h>
 #include <thrust_ext/detail/sort/host_merge.h>
+#include <thrust_ext/detail/sort/host_move.h>
 #include <thrust_ext/detail/sort/jobs.h>
 #include <thrust_ext/detail/sort/key_packing.h>
 
+#include <thrust/gather.h>
+#include <thrust/sequence.h>
 #include <thrust/sort.h>
 
 #include <algorithm>
@@ -14,44 +16,37 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Gathers every column before it writes any, so a column may appear twice and a failure loses
-//! nothing.
-template <std::size_t Column = 0, class Policy, class Columns, class Indices>
-void move_rows(host_executor<Policy>& executor, const Columns& columns, Indices order,
-               std::int64_t n) {
-  if constexpr (Column < ::cuda::std::tuple_size<Columns>::value) {
-    const auto column = ::cuda::std::get<Column>(columns);
-    scratch_objects<value_t<std::decay_t<decltype(column)>>, host_executor<Policy>> moved(executor,
-                                                                                          n);
-    moved.construct([&](std::int64_t i) {
-      return detail::read(column, static_cast<std::int64_t>(detail::read(order, i)));
-    });
-    move_rows<Column + 1>(executor, columns, order, n);
-    executor.for_each(
-        n, [&, from = moved.data()](std::int64_t i) { *(column + i) = std::move(from[i]); });
-  }
-}
+//! On longer runs Thrust's radix sort takes three bits a pass and not eight. For 64-bit words that
+//! costs more than merging.
+inline constexpr std::int64_t longest_wide_run = 1 << 20;
 
+//! Sorts `order` stably by one span of bits. The lowest span also numbers the rows.
 template <class Word, class Executor, class Packed, class Index>
 void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index* order,
                   std::int64_t n) {
-  const auto words = make_scratch<Word>(executor, n);
-  executor.for_each(
-      n, pack_word<Packed, Word, Index>{packed, span, words.data(), order, span.first == 0, {}});
-  const std::int64_t length = divide_up(n, sort_run_count(executor, n));
-  sort_runs(executor, n, length,
-            [&, keys = words.data()](const auto& serial, std::int64_t first, std::int64_t last) {
-              thrust::stable_sort_by_key(serial, keys + first, keys + last, order + first);
-            });
-  if (length < n) {
-    const auto spare_words = make_scratch<Word>(executor, n);
-    const auto spare_order = make_scratch<Index>(executor, n);
-    merge_runs(executor, thrust::make_zip_iterator(words.data(), order),
-               thrust::make_zip_iterator(spare_words.data(), spare_order.data()), n, length,
-               [](const auto& a, const auto& b) {
-                 return ::cuda::std::get<0>(a) < ::cuda::std::get<0>(b);
-               });
+  const auto memory = make_scratch<Word>(executor, 2 * n);
+  const auto spare_order = make_scratch<Index>(executor, n);
+  Word* const words = memory.data();
+  Word* const spare_words = words + n;
+  // Packing in the rows' own order leaves one scattered read a row, in a loop short enough for many
+  // of them to overlap.
+  Word* const by_row = span.first == 0 ? words : spare_words;
+  executor.for_each(n, [=](std::int64_t row) {
+    by_row[row] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
+  });
+  if (span.first == 0) {
+    thrust::sequence(executor.policy(), order, order + n);
+  } else {
+    thrust::gather(executor.policy(), order, order + n, by_row, words);
   }
+  const std::int64_t length = sort_run_length(executor, n, sizeof(Word) > 4 ? longest_wide_run : n);
+  sort_runs(executor, n, length, [&](const auto& serial, std::int64_t first, std::int64_t last) {
+    thrust::stable_sort_by_key(serial, words + first, words + last, order + first);
+  });
+  merge_runs(
+      executor, thrust::make_zip_iterator(words, order),
+      thrust::make_zip_iterator(spare_words, spare_order.data()), n, length,
+      [](const auto& a, const auto& b) { return ::cuda::std::get<0>(a) < ::cuda::std::get<0>(b); });
 }
 
 template <class Executor, class Keys, class Compare, class Index>
@@ -71,9 +66,9 @@ void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& co
     }
   } else {
     // Sorting row numbers asks nothing of the keys but to be compared.
-    executor.for_each(n, [&](std::int64_t i) { order[i] = static_cast<Index>(i); });
+    thrust::sequence(executor.policy(), order, order + n);
     const compare_rows<Keys, Compare> less{keys, compare};
-    const std::int64_t length = divide_up(n, sort_run_count(executor, n));
+    const std::int64_t length = sort_run_length(executor, n, n);
     sort_runs(executor, n, length,
               [&](const auto& /*serial*/, std::int64_t first, std::int64_t last) {
                 // Stable without any memory: the earlier row goes first unless the later one is
@@ -89,7 +84,13 @@ void find_order(Executor& executor, Keys keys, std::int64_t n, const Compare& co
 template <class Policy, class Keys, class KeyColumns, class ValueColumns, class Index>
 void apply_order(host_executor<Policy>& executor,
                  const sort_job<Keys, KeyColumns, ValueColumns>& job, const Index* order) {
-  move_rows(executor, job.columns(), order, job.size);
+  if constexpr (are_plain_arrays_v<decltype(job.columns())>) {
+    ::cuda::std::apply(
+        [&](auto*... columns) { move_plain_arrays(executor, order, job.size, columns...); },
+        job.columns());
+  } else {
+    move_rows(executor, job.columns(), order, job.size);
+  }
 }
 
 template <class Policy, class Keys, class Indices, class Index>

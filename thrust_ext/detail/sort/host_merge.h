@@ -1,4 +1,4 @@
-// A parallel stable sort for the CPU systems: each thread sorts a run, and runs are merged in pairs
+// A parallel stable sort for the CPU systems: the threads sort runs, and runs are merged in pairs
 // with every merge split among all threads. Thrust's own OMP sort merges on ever fewer threads, and
 // allocates inside its parallel region, where a failure ends the program.
 #pragma once
@@ -42,11 +42,14 @@ struct shared_allocator {
   }
 };
 
-//! How many runs to cut `n` items into.
+//! The length of equal runs, of at most `longest` items, that share `n` items evenly among threads.
 template <class Policy>
-std::int64_t sort_run_count(const host_executor<Policy>& /*executor*/, std::int64_t n) {
-  return larger<std::int64_t>(
+std::int64_t sort_run_length(const host_executor<Policy>& /*executor*/, std::int64_t n,
+                             std::int64_t longest) {
+  const std::int64_t workers = larger<std::int64_t>(
       lesser<std::int64_t>(worker_count<policy_system_t<Policy>>(), n / shortest_sort_run), 1);
+  const std::int64_t share = divide_up(n, workers);
+  return divide_up(share, divide_up(share, longest));
 }
 
 //! Calls `sort_run(serial_policy, first, last)` for each run of `length` items, in parallel.

@@ -74,26 +74,5 @@ struct packed_keys {
   key_packing<value_t<Keys>, Order> packing;
 };
 
-//! Prepares one radix sort: the word of each row in `order`. With `starts`, `order` is first set to
-//! the rows of `sample`.
-template <class Packed, class Word, class Index>
-struct pack_word {
-  Packed packed;
-  bit_span span;
-  Word* words;
-  Index* order;
-  bool starts;
-  row_sample sample;
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
-    const std::int64_t row = starts ? sample(i) : static_cast<std::int64_t>(order[i]);
-    words[i] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
-    if (starts) {
-      order[i] = static_cast<Index>(row);
-    }
-  }
-};
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -35,6 +35,27 @@ order_buffers<Index> take_order_buffers(workspace& space, std::int64_t n) {
   return {first, space.take<Index>(n)};
 }
 
+//! Prepares one radix sort: the word of each row in `order`. With `starts`, `order` is first set to
+//! the rows of `sample`.
+template <class Packed, class Word, class Index>
+struct pack_word {
+  Packed packed;
+  bit_span span;
+  Word* words;
+  Index* order;
+  bool starts;
+  row_sample sample;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    const std::int64_t row = starts ? sample(i) : static_cast<std::int64_t>(order[i]);
+    words[i] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
+    if (starts) {
+      order[i] = static_cast<Index>(row);
+    }
+  }
+};
+
 //! Sorts `order` stably by one span of bits. Returns the sorted words, which stay in `space`.
 template <class Word, class Packed, class Index>
 const Word* sort_span(workspace& space, const Packed& packed, bit_span span,
