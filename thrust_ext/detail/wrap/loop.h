@@ -55,42 +55,30 @@ struct wrap_job {
   }
 
   //! Runs the loop over the first `length` items, at most `longest_run`.
+  template <class Sum = run_sum_t<item_type>>
   THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length) const {
-    // Even 64-bit items start in 64-bit sums, which are three times as fast as those of 128.
-    using sum = std::conditional_t<std::is_integral_v<item_type>, std::int64_t, item_type>;
-    if (!Step::template is_ordinary<sum>(start)) {
+    const std::int64_t open_count = start.count;
+    if (!Step::template is_ordinary<Sum>(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
     if (breaks.exist() || step.is_capped(start)) {
-      return run_in<sum, true>(start, length);
+      return run_in<Sum, true>(start, length);
     }
     // From here on mispredicted branches cost less than choices that wait for each comparison.
     constexpr int long_segment = std::is_floating_point_v<item_type> ? 5 : 32;
-    return start.count >= long_segment ? run_in<sum, false, true>(start, length)
-                                       : run_in<sum, false>(start, length);
+    return open_count >= long_segment ? run_in<Sum, false, true>(start, length)
+                                      : run_in<Sum, false>(start, length);
   }
 
   template <class Sum, bool Forcible, bool WrapsRarely = false>
   THRUST_EXT_HOST_DEVICE outcome run_in(const state& start, int length) const {
-    return resume<Forcible, WrapsRarely>(start, step.template enter<Sum>(start), 0, length);
-  }
-
-  //! The rest of a run, from item `first` on.
-  template <bool Forcible, bool WrapsRarely, class Sum>
-  THRUST_EXT_HOST_DEVICE outcome resume(const state& start, cursor<Sum> open, int first,
-                                        int length) const {
     const wrap_job own = *this;  // a copy that the sink's stores cannot alias
     const auto local = step.template local<Sum>();
-    for (int i = first; i < length; ++i) {
-      const item_type item = detail::read(own.items, i);
-      if constexpr (sizeof(Sum) < sizeof(run_sum_t<item_type>)) {
-        if (!is_small_item(item, length)) {
-          return resume<true, false>(start, cursor<int128>{open.sum, open.head}, i, length);
-        }
-      }
+    auto open = step.template enter<Sum>(start);
+    for (int i = 0; i < length; ++i) {
       const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
-      const bool starts =
-          local.template advance<WrapsRarely>(open, static_cast<Sum>(item), i, forced);
+      const bool starts = local.template advance<WrapsRarely>(
+          open, static_cast<Sum>(detail::read(own.items, i)), i, forced);
       if (!own.sink.put(i, open.sum, starts)) {
         return {{open.sum, 0}, i};
       }
