@@ -1,7 +1,8 @@
 # Usage: cmake -DNVCC=COMPILER -DINCLUDES=FOLDERS -P host_only.cmake
 set(source ${CMAKE_CURRENT_LIST_DIR}/host_only.cu)
 list(TRANSFORM INCLUDES PREPEND -I)
-execute_process(COMMAND ${NVCC} -std=c++17 -I${CMAKE_CURRENT_LIST_DIR}/.. ${INCLUDES} -ptx ${source}
+execute_process(COMMAND ${NVCC} -std=c++17 -I${CMAKE_CURRENT_LIST_DIR}/.. ${INCLUDES} -DMISUSE
+                        -ptx ${source}
                 OUTPUT_VARIABLE output ERROR_VARIABLE output)
 file(STRINGS ${source} names REGEX "^struct ")
 list(TRANSFORM names REPLACE "struct ([a-z_]+).*" "\\1")

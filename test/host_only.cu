@@ -1,5 +1,5 @@
-// Functions without __device__, given to calls on the GPU. host_only.cmake expects nvcc to name
-// each struct here in an error.
+// Functions without __device__, given to calls on the GPU. host_only.cmake defines MISUSE, and
+// expects nvcc to name each struct here in an error.
 #include <thrust_ext/thrust_ext.h>
 
 #include <thrust/device_vector.h>
@@ -27,6 +27,7 @@ struct host_reduction {
   wide operator()(const wide& a, const wide& b) const { return {a[0] + b[0]}; }
 };
 
+#ifdef MISUSE
 void misuse(thrust::device_ptr<int> numbers, thrust::device_ptr<host_key> keys,
             thrust::device_ptr<wide> rows) {
   namespace ext = thrust_ext;
@@ -39,3 +40,4 @@ void misuse(thrust::device_ptr<int> numbers, thrust::device_ptr<host_key> keys,
   ext::argsort(rows, rows + 3, numbers, host_comparator{});
   ext::reduce_rows(rows, shape, rows, wide{}, host_reduction{});
 }
+#endif

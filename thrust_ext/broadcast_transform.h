@@ -49,7 +49,7 @@ void broadcast_items(Executor& executor, Matrix matrix, std::int64_t size, const
 template <class Operand, class Output>
 bool may_overlap(Operand operand, std::int64_t count, Output out, std::int64_t size) {
   if constexpr (std::is_pointer_v<Operand> && std::is_pointer_v<Output>) {
-    const std::less<const void*> is_before;
+    const auto is_before = [](const void* a, const void* b) { return std::less<>{}(a, b); };
     return is_before(operand, out + size) && is_before(out, operand + count);
   } else {
     return !std::is_same_v<system_t<Operand>, thrust::any_system_tag>;

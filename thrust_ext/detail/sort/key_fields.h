@@ -62,7 +62,7 @@ struct plain<std::tuple<Parts...>> {
 
 //! One step towards a plain key: a value that is no proxy, or a `cuda::std::tuple`.
 template <class T>
-using plain_t = std::decay_t<decltype(plain<std::decay_t<T>>::get(std::declval<T>()))>;
+using plain_t = std::decay_t<decltype(plain<std::decay_t<T>>::get(::cuda::std::declval<T>()))>;
 
 template <class Key, class Plain = plain_t<Key>>
 struct key_traits : key_traits<Plain> {};
