@@ -56,15 +56,6 @@ bool may_overlap(Operand operand, std::int64_t count, Output out, std::int64_t s
   }
 }
 
-template <class Iterator>
-struct element_at {
-  Iterator first;
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE value_t<Iterator> operator()(std::int64_t i) const {
-    return detail::read(first, i);
-  }
-};
-
 //! Calls `use` with the operand or, where the output may overwrite that, with a copy of it.
 template <class Executor, class Operand, class Output, class Use>
 void with_safe_operand(Executor& executor, Operand operand, std::int64_t count, Output out,
@@ -73,7 +64,7 @@ void with_safe_operand(Executor& executor, Operand operand, std::int64_t count, 
   if constexpr (std::is_trivially_destructible_v<value> || is_host_executor_v<Executor>) {
     if (size > 0 && detail::may_overlap(operand, count, out, size)) {
       scratch_objects<value, Executor> copy(executor, count);
-      copy.construct(element_at<Operand>{operand});
+      copy.construct(values_at<Operand, value>{operand});
       // A pointer keeps its type, so that both calls share one kernel.
       use(std::conditional_t<std::is_pointer_v<Operand>, Operand, value*>{copy.data()});
       return;

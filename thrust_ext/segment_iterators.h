@@ -11,7 +11,7 @@ namespace detail {
 
 template <class Ends>
 struct segment_by_search {
-  integers_at<Ends> ends;
+  values_at<Ends> ends;
   std::int64_t count;
 
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
@@ -21,7 +21,7 @@ struct segment_by_search {
 
 template <class Starts, class System>
 struct place_in_interval {
-  integers_at<Starts> starts;
+  values_at<Starts> starts;
   segment_view<System> segment_of;
 
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {

@@ -15,7 +15,7 @@ std::int64_t expand_items(host_executor<Policy>& executor, Counts counts, std::i
                           Values values, Output out, std::int64_t capacity) {
   const auto memory = make_scratch<std::int64_t>(executor, n + 1);
   const std::int64_t total = offsets_from_counts(executor, counts, n, memory.data());
-  const integers_at<const std::int64_t*> ends{memory.data() + 1};
+  const values_at<const std::int64_t*> ends{memory.data() + 1};
   if (total > capacity) {
     const std::int64_t position = first_above(ends, 0, n, capacity);
     fail_capacity(position, detail::read(counts, position), capacity, total);

@@ -118,5 +118,16 @@ THRUST_EXT_HOST_DEVICE void write(const Iterator& iterator, std::int64_t i, cons
   *(iterator + i) = value;
 }
 
+//! An iterator as a function from position to value.
+template <class Iterator, class As = std::int64_t>
+struct values_at {
+  Iterator first;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE As operator()(std::int64_t i) const {
+    return static_cast<As>(detail::read(first, i));
+  }
+};
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -81,7 +81,7 @@ struct is_bad_id {
 
 template <class Ids>
 struct find_offset {
-  integers_at<Ids> ids;
+  values_at<Ids> ids;
   std::int64_t item_count;
   std::int64_t* offsets;
 

@@ -25,14 +25,5 @@ THRUST_EXT_HOST_DEVICE std::int64_t first_above(const Values& values, std::int64
   return first;
 }
 
-//! An iterator over integers as a function, for `first_above`.
-template <class Iterator, class As = std::int64_t>
-struct integers_at {
-  Iterator first;
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE As operator()(std::int64_t i) const { return static_cast<As>(first[i]); }
-};
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -66,7 +66,7 @@ struct build_rank_word {
 };
 
 struct build_directory_entry {
-  integers_at<const std::int64_t*> offsets;
+  values_at<const std::int64_t*> offsets;
   std::int64_t segment_count;
   index_layout layout;
   std::uint64_t* entries;

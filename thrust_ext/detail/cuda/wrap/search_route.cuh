@@ -61,7 +61,7 @@ struct seed_from_tails {
       return;
     }
     // The strips since the last head all lead to the same next head.
-    const integers_at<const int*> next_head{links.entries[0]};
+    const values_at<const int*> next_head{links.entries[0]};
     const bool follows_head = strip > 0 && next_head(strip - 1) != next_head(strip);
     const std::int64_t since =
         follows_head ? strip : first_above(next_head, 0, strip, next_head(strip) - 1);
