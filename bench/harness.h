@@ -31,7 +31,7 @@ T* raw(device<T>& values) {
   return thrust::raw_pointer_cast(values.data());
 }
 
-//! Set by `--quick`: leaves out the recipes that take seconds.
+//! Set by `--quick`: leaves out the recipes that take seconds, and marks our call for a profiler.
 inline bool quick = false;
 inline bool any_failed = false;
 
@@ -120,6 +120,9 @@ using action = std::function<void()>;
 //! Milliseconds from the start of `call` until the device has finished.
 double time_once(const action& call);
 
+//! Runs `call` as the part of the program that `ncu --profile-from-start off` records.
+void show_to_profiler(const action& call);
+
 class results {
  public:
   explicit results(benchmark::State& state) : state_(&state) {}
@@ -150,6 +153,10 @@ class results {
     state_->SetIterationTime(time("ours", call, prepare) / 1000);
     note("items", static_cast<double>(items));
     note("scratch", static_cast<double>(scratch_peak - scratch_now) / static_cast<double>(items));
+    if (quick) {
+      prepare();
+      show_to_profiler(call);
+    }
   }
 
  private:

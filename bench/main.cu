@@ -3,6 +3,10 @@
 #include <thrust_ext/detail/worker_count.h>
 #include <thrust_ext/scratch_pool.h>
 
+#ifdef __CUDACC__
+#include <cuda_profiler_api.h>
+#endif
+
 #include <cstdio>
 #include <string_view>
 
@@ -25,6 +29,12 @@ double time_once(const action& call) {
     check(cudaEventDestroy(event));
   }
   return milliseconds;
+}
+
+void show_to_profiler(const action& call) {
+  check(cudaProfilerStart());
+  call();
+  check(cudaProfilerStop());
 }
 
 namespace {
@@ -60,6 +70,8 @@ double time_once(const action& call) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
       .count();
 }
+
+void show_to_profiler(const action& /*call*/) {}
 
 namespace {
 

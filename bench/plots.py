@@ -97,14 +97,15 @@ def by_size(run: Run) -> Figure:
 def by_segment_length(run: Run) -> Figure:
     figure, axes = plt.subplots(figsize=(9, 4))
     random = run.groups["wrap_random"].values()
-    floats = run.groups["wrap_float"].values()
+    serial = (case for name, case in run.groups["wrap_serial"].items() if "`float`, length" in name)
+    floats = [*run.groups["wrap_float"].values(), *serial]
     line(axes, random, "length", "ours", "int32, random", OURS)
     line(axes, run.groups["wrap_constant"].values(), "length", "ours", "int32, constant", OTHERS[3])
     line(axes, floats, "length", "ours", "float", OTHERS[1])
     line(axes, random, "length", "doubling", "pointer doubling in Thrust", OTHERS[0])
     line(axes, random, "length", "loop", "host loop", OTHERS[4])
     line(axes, random, "length", "scan", "plain scan, the memory limit")
-    finish(axes, "wrap_scan of 2^28 items", "mean segment length")
+    finish(axes, "wrap_scan", "mean segment length")
     axes.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 

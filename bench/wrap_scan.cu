@@ -200,6 +200,27 @@ void add_requests() {
   }
 }
 
+//! The worst case for floats: every cut lies in a long segment, and most items in short ones.
+struct digits_then_zeros {
+  THRUST_EXT_HOST_DEVICE i64 operator()(i64 i) const {
+    return i % 4096 >= 3000 ? 0 : uniform{0, 9}(i);
+  }
+};
+
+//! The inputs that one block must cross. Their time is linear in the input, so they are smaller.
+template <class T>
+void add_long_floats(const std::string& type) {
+  const auto add_input = [&](const char* name, auto draw, T threshold) {
+    add_wrap("wrap_serial/" + type + ", " + name, draw, ext::wrap_before(threshold), 1 << 24);
+  };
+  add_input("length 2048", fraction{0}, 1024);
+  add_input("length 100000", fraction{0}, 50000);
+  add_input("one segment", fraction{0}, 1 << 30);
+  add_input("signed", fraction{-0.5F}, 3);
+  add_input("half zeros, 20", digits_and_zeros{5000}, 20);
+  add_input("zeros at every cut, 20", digits_then_zeros{}, 20);
+}
+
 }  // namespace
 
 void add_cases() {
@@ -227,17 +248,12 @@ void add_cases() {
     add_wrap("wrap_negative/" + std::to_string(least) + "..9", uniform{least, 9},
              ext::wrap_before(100));
   }
-  for (const int length : {8, 32, 128, 512, 2048}) {
+  for (const int length : {8, 32, 128, 512}) {
     add_wrap("wrap_float/" + std::to_string(length), fraction{0},
              ext::wrap_before(static_cast<float>(length) / 2));
   }
-  add_wrap("wrap_serial/float, length 100000", fraction{0}, ext::wrap_before(50000.0F));
-  add_wrap("wrap_serial/double, length 100000", fraction{0}, ext::wrap_before(50000.0));
-  // Serial stretches make these slow, and their time is linear in the input.
-  add_wrap("wrap_serial/float, signed, 2^24 items", fraction{-0.5F}, ext::wrap_before(3.0F),
-           1 << 24);
-  add_wrap("wrap_serial/float, half zeros, 20, 2^24 items", digits_and_zeros{5000},
-           ext::wrap_before(20.0F), 1 << 24);
+  add_long_floats<float>("`float`");
+  add_long_floats<double>("`double`");
   for (const i64 threshold : {20, 50000}) {
     add_wrap("wrap_wide/" + std::to_string(threshold), digits, ext::wrap_before(threshold));
   }
