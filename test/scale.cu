@@ -167,6 +167,32 @@ TEST_CASE("wrap_scan with every level of its chain, and past 32 bits", "[scale]"
   check_large_scan<float, float>(n, {70.5F});
 }
 
+// Only past 2^25 items does the short route leave out strips, once the chains after them merge.
+TEST_CASE("strips before chains merge may hold anything", "[scale]") {
+  const i64 n = (i64{1} << GENERATE(25, 26, 27)) + 777;
+  need_memory(24 * n);
+  device<int> items(n);
+  device<int> sums(n);
+  const auto check = [&](i64 first, const ints& patch, i64 carried = 0) {
+    CAPTURE(n, first, patch.size(), carried);
+    thrust::copy_n(computed(scrambled{10}), n, items.begin());
+    thrust::copy(patch.begin(), patch.end(), items.begin() + first);
+    ext::wrap_state<int> state{carried, 1};
+    ext::wrap_scan(items.begin(), items.end(), sums.begin(), 20, state);
+    items[0] += static_cast<int>(carried);
+    CHECK(count_wrong(n, is_wrong_step<int, int>{raw(items), raw(sums), 20}) == 0);
+  };
+  check(0, {}, -50000);
+  for (const i64 place : {0, 300, 511, 1100, 1500}) {
+    const i64 first = (i64{2048} * 4097) + place;
+    check(first, {-50000});
+    for (const int length : {40, 150, 1400, 1500}) {
+      check(first, ints(length, 0));
+    }
+    check(first, ints(9000, 3));
+  }
+}
+
 TEST_CASE("wrap_segments past 32 bits", "[scale]") {
   need_memory(2 * past_32);
   const auto ones = ext::make_cycle_iterator(thrust::counting_iterator<int>(1), 1);

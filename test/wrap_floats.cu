@@ -1,5 +1,7 @@
 #include "wrap_checks.h"
 
+#include <catch2/catch_template_test_macros.hpp>
+
 #include <limits>
 
 namespace test {
@@ -62,9 +64,36 @@ TEST_CASE("long stretches, negative items, limits and keys hand over between the
   }
 }
 
+TEMPLATE_TEST_CASE("long segments round as the loop does", "", float, double) {
+  using T = TestType;
+  using limits = std::numeric_limits<T>;
+  const i64 n = small_tests ? 12500 : 70001;
+  const ints steps = random_values(n, -3, 9, 8);
+  const auto multiples_of = [&](T unit) {
+    return table(n, [&](i64 i) { return unit * static_cast<T>(steps[i]); });
+  };
+
+  // After a 1, every odd multiple of half an epsilon is a tie.
+  std::vector<T> ties = multiples_of(limits::epsilon() / 2);
+  ties[0] = 1;
+  check_rules<T>(ties, 1 + (9000 * limits::epsilon()));
+  check_rules<T>(ties, 2, 5000, random_keys(n, 7000, 9));
+  check_rules<T>(multiples_of(limits::denorm_min()), 30000 * limits::denorm_min());
+  check_rules<T>(multiples_of(limits::max() / 30000), limits::infinity());
+  check_rules(random_values<T>(n, -1, 1, 10), T{40});
+
+  // Every cut lies in a long segment, which ends at a different place in its tile each time.
+  const auto gapped = table(n, [&](i64 i) {
+    const i64 place = i % 4096;
+    return place >= 3000 || place < i / 4096 * 67 ? T{0} : static_cast<T>(steps[i]) / 10;
+  });
+  check_rules<T>(gapped, 2);
+  check_chunked(gapped, ext::wrap_before(T{2}).max_items(1500));
+}
+
 TEST_CASE("denormals, infinities, NaN and signed zeros behave as in the loop") {
   using limits = std::numeric_limits<float>;
-  for (const i64 n : {i64{2000}, i64{50000}}) {
+  for (const i64 n : {2000, small_tests ? 8300 : 50000}) {
     const ints steps = random_values(n, 0, 9, 6);
     check_rules(
         table(n, [&](i64 i) { return limits::denorm_min() * static_cast<float>(steps[i]); }),

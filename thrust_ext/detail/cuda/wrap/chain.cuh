@@ -62,29 +62,6 @@ struct chain {
     }
     return address;
   }
-
-  //! Where entries lie in a node's first cell, a warp reads the start of the tables of 32 nodes of
-  //! `Level` at once, so that each hop through them waits for the cache and not for memory.
-  template <int Level>
-  __device__ void warm_tables(int first_node) const {
-    if (sources != nullptr) {
-      return;
-    }
-    constexpr int lanes_per_node = 16;  // of four entries each
-    const int* const table = Level == 0 ? jumps : tables[Level];
-    const int shift = Level == 0 ? cell_shift : table_shift[Level];
-    int signs = 0;
-#pragma unroll
-    for (int k = 0; k < 1 << fan_shift; k += warp_size / lanes_per_node) {
-      const int node =
-          lesser(first_node + k + (lane_index() / lanes_per_node), node_count(Level) - 1);
-      signs |= table[(node << shift) + (4 * (lane_index() % lanes_per_node))];
-    }
-    // No element is negative; the test keeps the compiler from dropping the loads.
-    if (signs < 0) {
-      __trap();
-    }
-  }
 };
 
 template <int Level>
@@ -115,7 +92,6 @@ __global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links)
       const int piece = base + ((__ffs(static_cast<int>(todo)) - 1) * stride);
       const int end = static_cast<int>(
           lesser<std::int64_t>(start_of(piece) + (std::int64_t{1} << node_shift), links.size));
-      links.warm_tables<Level - 1>((piece >> piece_bits) << fan_shift);
       int from[each];
       int element[each];
 #pragma unroll
@@ -153,11 +129,8 @@ __global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
   const bool from_root = Level == links.top;
   const int parent = warp_index();
   const int first = parent << fan_shift;
-  if (!links.route.is_open() || first >= (from_root ? 1 : links.node_count(Level))) {
-    return;
-  }
-  links.warm_tables<Level>(first);
-  if (lane_index() != 0) {
+  if (lane_index() != 0 || !links.route.is_open() ||
+      first >= (from_root ? 1 : links.node_count(Level))) {
     return;
   }
   const int last = from_root ? links.node_count(Level)

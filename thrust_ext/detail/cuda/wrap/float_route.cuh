@@ -3,10 +3,14 @@
 // Rounding makes differences of prefix sums useless, so a thread runs the loop itself through the
 // chunk for each segment of up to 1024 items that could be open at the cut. That assumes nothing
 // about the items, and costs the mean segment length per item. Where the true segment at a cut is
-// longer, one warp runs the loop from there until it is back within a window.
+// longer, one block runs the loop from there until it is back within a window.
+//
+// Element `(chunk << float_window_shift) + count - 1` of the chain stands for an open segment of
+// `count` items at that chunk's cut, and element 0 for the state that the batch starts from.
 #pragma once
 
-#include <thrust_ext/detail/cuda/vector.cuh>
+#include <thrust_ext/detail/cuda/wrap/chain.cuh>
+#include <thrust_ext/detail/cuda/wrap/float_tile.cuh>
 #include <thrust_ext/detail/cuda/wrap/window.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -65,14 +69,9 @@ __global__ void __launch_bounds__(float_route_threads)
     if (chunk > 0 && !is_last) {
       // Each lane starts a segment at its own item; one that ends before the cut is no entry.
       const int head = cut - 1 - slot;
-      int position = head & -warp_size;
-      open = {0, position};
-      const std::uint32_t own = 1U << (head % warp_size);
-      run_group<true>(
-          input.step.local(), open, position, input.breaks.word(position) | own,
-          [&](int k) { return staged[position + k]; }, [](int, bool) {});
-      for (position += warp_size; position < cut && __any_sync(all_lanes, open.head == head);
-           position += warp_size) {
+      open = run_from_head(input.step.local(), staged, head, input.breaks.word(head));
+      for (int position = (head & -warp_size) + warp_size;
+           position < cut && __any_sync(all_lanes, open.head == head); position += warp_size) {
         run_staged(input, forcible, open, staged, position, position + warp_size);
       }
       is_entry = open.head == head;
@@ -94,104 +93,59 @@ __global__ void __launch_bounds__(float_route_threads)
   }
 }
 
-//! The larger of two values, ignoring a NaN and keeping denormals.
-template <class Item>
-__device__ Item exact_max(Item a, Item b) {
-  if constexpr (std::is_same_v<Item, float>) {
-    asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-  } else {
-    return fmax(a, b);
-  }
-}
-
-//! Every lane of one warp runs the loop over the chunk at `cut`, while the warp loads ahead.
+//! Runs the loop from the state that `element` stands for until the segment at a cut is within the
+//! window again. Stores the states at the cuts that it passes, and returns the element reached.
 template <class Input, class Item>
-__device__ void run_chunk_serially(const Input& input, bool forcible, cursor<Item>& open, int cut) {
-  constexpr int tile = 1024;
-  constexpr int each = tile / warp_size;
-  __shared__ alignas(widest_access) Item memory[tile];
-  const auto step = input.step.local();
+__device__ int cross_from(const Input& input, const chain& links, const chunk_states<Item>& chunks,
+                          const wrap_state<Item>& carried, int element) {
+  static_assert(float_window == float_tile);
+  using loop_type = tile_loop<decltype(input.step.local()), Item>;
+  __shared__ typename loop_type::storage memory;
+  const loop_type loop(input.step.local(), memory);
 
-  Item ahead[each];
-  const auto fetch = [&](int first) {
-#pragma unroll
-    for (int k = 0; k < each; ++k) {
-      ahead[k] = detail::read(input.items, first + (k * warp_size) + lane_index());
+  // After the first chunk, the open segment is summed again from its head in the tile before.
+  int chunk = element >> float_window_shift;
+  const int head = chunk > 0 ? (chunk << float_chunk_shift) - 1 - (element % float_window) : -1;
+  int first = larger(head, 0) & -float_tile;
+  cursor<Item> open = chunk > 0 ? cursor<Item>{0, first} : input.step.enter(carried);
+
+  const int last_cut = (chunks.count - 1) << float_chunk_shift;
+  Item item = detail::read(input.items, first + thread_in_block());
+  std::uint32_t breaks = input.breaks.word(first + thread_in_block());
+  breaks |= (first + thread_in_block()) >> 5 == head >> 5 ? 1U << (head & 31) : 0;
+  while (true) {
+    for (const int cut = ++chunk << float_chunk_shift; first < cut; first += float_tile) {
+      const int ahead = lesser(first + float_tile + thread_in_block(), last_cut);
+      const Item next_item = detail::read(input.items, ahead);
+      const std::uint32_t next_breaks = input.breaks.word(ahead);
+      open = loop.run({open.sum, open.head - first}, item, breaks);
+      open.head += first;
+      item = next_item;
+      breaks = next_breaks;
     }
-  };
-  fetch(cut);
-  for (int first = cut; first < cut + float_chunk; first += tile) {
-    __syncwarp();
-#pragma unroll
-    for (int k = 0; k < each; ++k) {
-      memory[(k * warp_size) + lane_index()] = ahead[k];
+    const auto state = Input::step_type::leave(carried, open, first);
+    if (threadIdx.x == 0) {
+      chunks.entries[chunk] = state;
     }
-    __syncwarp();
-    const std::uint32_t broken =
-        __ballot_sync(all_lanes, input.breaks.word(first + (lane_index() * warp_size)) != 0);
-    if (first + tile < cut + float_chunk) {
-      fetch(first + tile);
+    if (state.count <= float_window) {
+      return (chunk << float_window_shift) + static_cast<int>(state.count) - 1;
     }
-    // Most groups end no segment: just adding keeps the comparison off the chain of dependent
-    // steps.
-    auto group = *reinterpret_cast<const vector<Item, warp_size>*>(memory);
-#pragma unroll 2
-    for (int g = 0; g < each; ++g) {
-      const auto following =
-          reinterpret_cast<const vector<Item, warp_size>*>(memory)[(g + 1) % each];
-      const int position = first + (g * warp_size);
-      Item sum = open.sum;
-      Item peak = sum;
-#pragma unroll
-      for (const Item value : group.at) {
-        sum = exact_add(sum, value);
-        peak = exact_max(peak, sum);
-      }
-      if (exact_greater<true>(peak, step.limit) || step.is_full(open, position + warp_size - 1) ||
-          ((broken >> g) & 1) != 0) {
-        run_staged(input, forcible, open, memory - first, position, position + warp_size);
-      } else {
-        open.sum = sum;
-      }
-      group = following;
+    if (first == last_cut) {
+      return links.size;
     }
   }
 }
 
-//! One warp follows the true chain. Where it meets an unknown jump it runs the loop, stores the
-//! states at the cuts that it passes, and fills in the jump.
+//! One block follows the true chain, and fills in the unknown jumps that it meets.
 template <class Input>
-__global__ void __launch_bounds__(warp_size)
+__global__ void __launch_bounds__(float_tile)
     cross_long_segments(Input input, chain links, chunk_states<typename Input::item_type> chunks,
                         const wrap_control<typename Input::item_type>* control) {
-  using item = typename Input::item_type;
-  const auto carried = control->so_far.state;
-  const bool forcible = input.breaks.exist() || input.step.is_capped(carried);
-
   for (int from = -1, element = 0; element < links.size;) {
     int to = *links.hop<chain_levels>(1, from, element);
     if (to == element && from == element) {
-      int chunk = element >> float_window_shift;
-      cursor<item> open = input.step.enter(carried);
-      if (chunk > 0) {
-        const int count = (element % float_window) + 1;
-        open.head = (chunk << float_chunk_shift) - count;
-        open.sum = sum_segment(input.items + open.head, count);
-      }
-      wrap_state<item> state;
-      do {
-        run_chunk_serially(input, forcible, open, chunk << float_chunk_shift);
-        ++chunk;
-        state = Input::step_type::leave(carried, open, chunk << float_chunk_shift);
-        if (lane_index() == 0) {
-          chunks.entries[chunk] = state;
-        }
-      } while (state.count > float_window && chunk < chunks.count - 1);
-      to = state.count > float_window
-               ? links.size
-               : (chunk << float_window_shift) + static_cast<int>(state.count) - 1;
-      if (lane_index() == 0) {
+      to = cross_from(input, links, chunks, control->so_far.state, element);
+      if (threadIdx.x == 0) {
         links.jumps[element] = to;
       }
     }
@@ -199,6 +153,16 @@ __global__ void __launch_bounds__(warp_size)
     element = to;
   }
 }
+
+//! The state at a cut in a longer segment was stored when that was crossed.
+struct count_in_window {
+  const int* entries;
+
+  __device__ int operator()(int chunk) const {
+    const int count = entries[chunk] - (chunk << float_window_shift) + 1;
+    return count <= float_window ? count : 0;
+  }
+};
 
 template <class Input>
 auto enqueue_float_route(workspace& space, const Input& input, int n,
@@ -209,9 +173,9 @@ auto enqueue_float_route(workspace& space, const Input& input, int n,
                                  false, &control->flags, {});
   inner.launch(map_float_windows<Input>, chunks.count, float_route_threads, input, links, control);
   enqueue_chain_tables(inner, links);
-  inner.launch(cross_long_segments<Input>, 1, warp_size, input, links, chunks, control);
+  inner.launch(cross_long_segments<Input>, 1, float_tile, input, links, chunks, control);
   enqueue_chain_descent(inner, links);
-  inner.for_each(chunks.count, seed_from_window<Input>{input, links, chunks, control});
+  enqueue_seeds(inner, input, count_in_window{links.entries[0]}, chunks, control);
   return chunks;
 }
 

@@ -1,22 +1,31 @@
 // The window route for non-negative integers whose segments are short: one read of the input, and a
 // table of 64 entries for each chunk.
 //
-// A warp slides along its chunk a strip at a time, with the 64 items before the strip still on
-// chip. It searches prefix sums for every item's next head and follows those links, which maps each
-// of the 64 items to the last head in the strip. The route gives up, for the whole batch, at the
-// first negative item or the first segment of 64 items or more, whether or not that is on the true
-// chain.
+// A warp takes its chunk a strip at a time, with the 64 items before the strip. It searches prefix
+// sums for every item's next head and follows those links, which maps each of the 64 items to the
+// last head in the strip. The route gives up, for the whole batch, at the first negative item or
+// the first segment of 64 items or more that it sees, whether or not that is on the true chain.
+//
+// Strips are taken last first. On varied items all chains soon merge, and the strips before then
+// need only their signs checked: if a segment from a window's first item ends within the window, so
+// does any that began earlier, and the true chain is among those followed.
 #pragma once
 
 #include <thrust_ext/detail/cuda/wrap/strip.cuh>
 #include <thrust_ext/detail/cuda/wrap/window.cuh>
+#include <thrust_ext/detail/cuda/wrap/window_maps.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int short_window_shift = 6;
-inline constexpr int short_window = 1 << short_window_shift;
 inline constexpr int short_route_warps = 4;
+
+//! Enough chunks to fill the device when a thread replays each, and few enough for small tables.
+inline int short_chunk_shift(int n) {
+  constexpr int most_chunks_shift = 16;
+  static_assert(most_chunks_shift <= map_levels * map_fan_shift);
+  return larger(int{strip_shift}, bit_count(n - 1) - most_chunks_shift);
+}
 
 //! One warp's view: places 0 to 63 are the window, and the strip follows.
 template <class Local, class Input>
@@ -27,7 +36,7 @@ class short_strip {
   static constexpr int groups = places / warp_size;
 
   struct storage {
-    // The sum before each place. A row is loaded for the first window, and a search may run past
+    // The sum before each place. A whole row is loaded for the window, and a search may run past
     // the end.
     alignas(widest_access) Local before[row_size + strip_size + short_window + 4];
     std::uint16_t last[places];
@@ -44,35 +53,40 @@ class short_strip {
     }
   }
 
-  //! Loads the window before `cut`. Before the batch it holds one item: the open segment's sum.
-  __device__ void start(int cut, const wrap_state<item_type>& carried) {
-    vector<Local, 4> row{};
-    if (cut > 0) {
-      row = narrow(load_vector<4>(input_.items, cut - row_size + (4 * lane_index()), INT32_MAX));
-    } else if (lane_index() == warp_size - 1) {
-      row.at[3] = narrow(carried.sum);
-    }
-    total_ = 0;
-    scan_row(row, memory_.before, total_);
-  }
-
+  //! Starts the loads of the strip at `first` and of the row before it.
   __device__ void fetch(int first) {
 #pragma unroll
-    for (int r = 0; r < strip_rows; ++r) {
-      fetched_[r] =
-          load_vector<4>(input_.items, first + (r * row_size) + (4 * lane_index()), INT32_MAX);
+    for (int r = 0; r <= strip_rows; ++r) {
+      const int row = larger(first + ((r - 1) * row_size), 0);
+      fetched_[r] = load_vector<4>(input_.items, row + (4 * lane_index()), INT32_MAX);
     }
   }
 
-  __device__ void scan_fetched() {
+  //! The window before the batch holds one item: the open segment's sum.
+  __device__ void scan_fetched(int first, const wrap_state<item_type>& carried) {
+    vector<Local, 4> window = narrow(fetched_[0]);
+    if (first == 0) {
+      window = {{0, 0, 0, lane_index() == warp_size - 1 ? narrow(carried.sum) : 0}};
+    }
+    Local total = 0;
+    scan_row(window, memory_.before, total);
 #pragma unroll
-    for (int r = 0; r < strip_rows; ++r) {
-      scan_row(narrow(fetched_[r]), before_ + short_window + (r * row_size), total_);
+    for (int r = 1; r <= strip_rows; ++r) {
+      scan_row(narrow(fetched_[r]), memory_.before + (r * row_size), total);
     }
     if (lane_index() == 0) {
-      before_[places] = total_;
+      before_[places] = total;
     }
     __syncwarp();
+  }
+
+  __device__ bool fetched_negative() const {
+    item_type bits = 0;
+#pragma unroll
+    for (int r = 1; r <= strip_rows; ++r) {
+      bits |= fetched_[r].at[0] | fetched_[r].at[1] | fetched_[r].at[2] | fetched_[r].at[3];
+    }
+    return __any_sync(all_lanes, int128{bits} < 0);
   }
 
   //! Fills `last` for the strip at `first`. Returns false if the route must give up.
@@ -102,17 +116,9 @@ class short_strip {
     return !__any_sync(all_lanes, gives_up_);
   }
 
-  //! The place in the next strip's window of the last head on the chain through `place`.
-  __device__ int last_head(int place) const { return memory_.last[place] - strip_size; }
-
-  //! Makes the end of the strip the next window.
-  __device__ void slide() {
-    const Local base = before_[strip_size];
-    for (int k = lane_index(); k < short_window; k += warp_size) {
-      before_[k] = before_[strip_size + k] - base;
-    }
-    total_ -= base;
-    __syncwarp();
+  //! From each place of the window to the last head on its chain, in the next strip's window.
+  __device__ window_map last_heads() const {
+    return window_map::of([&](int place) { return memory_.last[place] - strip_size; });
   }
 
  private:
@@ -134,14 +140,13 @@ class short_strip {
   storage& memory_;
   Local* before_;
   Local limit_;
-  Local total_ = 0;
   bool gives_up_ = false;
-  vector<item_type, 4> fetched_[strip_rows];
+  vector<item_type, 4> fetched_[strip_rows + 1];
 };
 
 template <class Local, class Input>
 __global__ void __launch_bounds__(short_route_warps* warp_size)
-    map_short_windows(Input input, chain links, int chunk_shift,
+    map_short_windows(Input input, map_tree::stored_map* maps, int chunks, int chunk_shift,
                       wrap_control<typename Input::item_type>* control) {
   using strip_type = short_strip<Local, Input>;
   __shared__ typename strip_type::storage memory[short_route_warps];
@@ -149,32 +154,38 @@ __global__ void __launch_bounds__(short_route_warps* warp_size)
   volatile int& gave_up = control->flags.needs_search;
   const int carried_room = input.step.room(control->so_far.state);
 
-  // The last chunk needs no table, so every strip here is whole.
-  const int chunks = links.node_count(0);
   for (int chunk = warp_index(); chunk < chunks && !__any_sync(all_lanes, gave_up != 0);
        chunk += warp_count()) {
-    int places[2] = {short_window - 1 - lane_index(), warp_size - 1 - lane_index()};
+    window_map map = window_map::identity();
+    // The last chunk needs no table, so every strip here is whole.
     if (chunk < chunks - 1) {
-      const int end = (chunk + 1) << chunk_shift;
-      strip.fetch(chunk << chunk_shift);
-      strip.start(chunk << chunk_shift, control->so_far.state);
-      for (int first = chunk << chunk_shift; first < end; first += strip_size) {
-        strip.scan_fetched();
-        if (first + strip_size < end) {
-          strip.fetch(first + strip_size);
+      const int cut = chunk << chunk_shift;
+      int first = cut + (1 << chunk_shift) - strip_size;
+      const auto fetch_earlier = [&] {
+        if (first > cut) {
+          strip.fetch(first - strip_size);
         }
+      };
+      strip.fetch(first);
+      // The first chunk is mapped whole, which checks the sum carried into it.
+      for (; first >= cut && (chunk == 0 || !map.is_constant()); first -= strip_size) {
+        strip.scan_fetched(first, control->so_far.state);
+        fetch_earlier();
         if (!strip.link(first, carried_room)) {
           gave_up = 1;
           return;
         }
-        places[0] = strip.last_head(places[0]);
-        places[1] = strip.last_head(places[1]);
-        strip.slide();
+        map = strip.last_heads().then(map);
+      }
+      for (; first >= cut && std::is_signed_v<typename Input::item_type>; first -= strip_size) {
+        if (strip.fetched_negative()) {
+          gave_up = 1;
+          return;
+        }
+        fetch_earlier();
       }
     }
-    int* const jumps = links.jumps + (chunk << short_window_shift);
-    jumps[lane_index()] = ((chunk + 2) << short_window_shift) - 1 - places[0];
-    jumps[lane_index() + warp_size] = ((chunk + 2) << short_window_shift) - 1 - places[1];
+    maps[chunk][lane_index()] = map;
   }
 }
 
@@ -184,10 +195,9 @@ auto enqueue_short_route(workspace& space, const Input& input, int n,
                          wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   const gate route{&control->flags.needs_search, false};
-  const auto chunks = take_chunk_states<item>(space, n, window_chunk_shift(n, strip_shift), route);
+  const auto chunks = take_chunk_states<item>(space, n, short_chunk_shift(n), route);
   workspace inner = space;
-  const chain links = take_chain(inner, chunks.count << short_window_shift, short_window_shift,
-                                 false, &control->flags, route);
+  auto* const maps = inner.take<map_tree::stored_map>(chunks.count);
 
   auto kernel = map_short_windows<std::int32_t, Input>;
   if constexpr (sizeof(item) >= 4) {
@@ -196,10 +206,10 @@ auto enqueue_short_route(workspace& space, const Input& input, int n,
     }
   }
   inner.launch_resident(kernel, divide_up(chunks.count, short_route_warps),
-                        short_route_warps * warp_size, input, links, chunks.shift, control);
-  enqueue_chain_tables(inner, links);
-  enqueue_chain_descent(inner, links);
-  inner.for_each(chunks.count, seed_from_window<Input>{input, links, chunks, control});
+                        short_route_warps * warp_size, input, maps, chunks.count, chunks.shift,
+                        control);
+  const map_tree tree = enqueue_map_scan(inner, maps, chunks.count, route);
+  enqueue_seeds(inner, input, tree, chunks, control);
   return chunks;
 }
 

@@ -1,21 +1,14 @@
-// The two routes that try every short segment that could be open at a cut.
-//
-// The state at a cut follows from the number of items in the open segment. For each chunk a kernel
-// maps every count up to a window's width, at its start, to the count at its end. Element
-// `(chunk << window_shift) + count - 1` of a chain stands for that state, and element 0 for the
-// state that the batch starts from.
+// What the short route and the float route share. Both try every short segment that could be open
+// at a cut, and so learn only how many items the true one has there. Its sum is found from those
+// items.
 #pragma once
 
-#include <thrust_ext/detail/cuda/wrap/chain.cuh>
+#include <thrust_ext/detail/cuda/wrap/control.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Enough chunks to fill the device when a thread replays each, and few enough for small tables.
-inline int window_chunk_shift(int n, int least_shift) {
-  constexpr int most_chunks_shift = 17;
-  return larger(least_shift, bit_count(n - 1) - most_chunks_shift);
-}
+inline constexpr int seed_threads = 128;
 
 template <class Items>
 __device__ run_sum_t<value_t<Items>> sum_segment(Items items, int count) {
@@ -28,29 +21,29 @@ __device__ run_sum_t<value_t<Items>> sum_segment(Items items, int count) {
   return sum;
 }
 
-//! Rebuilds the state at each cut from its count, by summing the open segment.
-template <class Input>
-struct seed_from_window {
-  using item = typename Input::item_type;
-
-  Input input;
-  chain links;
-  chunk_states<item> chunks;
-  const wrap_control<item>* control;
-
-  __device__ void operator()(std::int64_t chunk) const {
-    if (!links.route.is_open()) {
-      return;
-    }
-    const int count = links.entries[0][chunk] - (static_cast<int>(chunk) << links.cell_shift) + 1;
-    if (chunk == 0) {
-      chunks.entries[0] = control->so_far.state;
-    } else if (count <= 1 << links.cell_shift) {  // a longer one was stored when it was crossed
-      chunks.entries[chunk] = {sum_segment(input.items + ((chunk << chunks.shift) - count), count),
-                               count};
-    }
+template <class Input, class OpenCount, class Item = typename Input::item_type>
+__global__ void __launch_bounds__(seed_threads)
+    seed_chunks(Input input, OpenCount open_count, chunk_states<Item> chunks,
+                const wrap_control<Item>* control) {
+  const auto chunk = static_cast<int>(thread_index());
+  if (chunk >= chunks.count || !chunks.route.is_open()) {
+    return;
   }
-};
+  if (chunk == 0) {
+    chunks.entries[0] = control->so_far.state;
+  } else if (const int count = open_count(chunk); count > 0) {
+    chunks.entries[chunk] = {sum_segment(input.items + ((chunk << chunks.shift) - count), count),
+                             count};
+  }
+}
+
+//! `open_count(chunk)` is the length of the segment open at its cut, or 0 if its state is stored.
+template <class Input, class OpenCount, class Item>
+void enqueue_seeds(const workspace& space, const Input& input, const OpenCount& open_count,
+                   const chunk_states<Item>& chunks, const wrap_control<Item>* control) {
+  space.launch(seed_chunks<Input, OpenCount>, divide_up(chunks.count, seed_threads), seed_threads,
+               input, open_count, chunks, control);
+}
 
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END
