@@ -43,7 +43,7 @@ TEST_CASE("prefix sums past 2^64 lose nothing") {
 
 TEST_CASE("64-bit items of any size may follow small ones") {
   for (const i64 n : {i64{9000}, many}) {
-    for (const int bits : {48, 49, 50, 51, 62}) {
+    for (const int bits : {47, 48, 49, 50, 51, 62}) {
       // Stretches of 2^bits, on both sides of the sizes at which a CPU's sums widen.
       longs items = random_values<i64>(n, 0, 9, bits);
       for (i64 i = 1000; i < n; i += 3001) {

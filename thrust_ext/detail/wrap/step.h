@@ -27,6 +27,13 @@ THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
   return Sum{1} << ((8 * sizeof(Sum)) - 2);
 }
 
+//! Whether `length` 64-bit items of this size sum to at most 2^60, as a run of 32-bit items does.
+template <class Item>
+THRUST_EXT_HOST_DEVICE bool is_small_for_run(Item item, int length) {
+  const std::uint64_t bound = (std::uint64_t{1} << 59) >> bit_count(length);
+  return static_cast<std::uint64_t>(item) + (std::is_signed_v<Item> ? bound : 0) < 2 * bound;
+}
+
 //! `value`, but a host compiler cannot tell. One that sees several things follow from a comparison
 //! makes it a branch, which mispredicts at every wrap.
 template <class T>
