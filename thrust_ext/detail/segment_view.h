@@ -71,11 +71,26 @@ struct segment_view {
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t from_rank_word(std::int64_t position) const {
-    const std::uint64_t word = cells(static_cast<std::uint32_t>(position >> rank_word_shift));
+    auto cell = static_cast<std::uint32_t>(position >> rank_word_shift);
+#ifdef __CUDA_ARCH__
+    asm("" : "+r"(cell));  // or the address is formed by shifts and masks of 64 bits
+#endif
+    const std::uint64_t word = cells(cell);
     const std::uint32_t starts = static_cast<std::uint32_t>(word) << (~position & 31);
-    const std::uint32_t rank =
-        static_cast<std::uint32_t>(word >> 32) + ::cuda::std::popcount(starts) - 1;
+    return segment_of_rank(static_cast<std::uint32_t>(word >> 32) + ::cuda::std::popcount(starts) -
+                           1);
+  }
+
+  THRUST_EXT_HOST_DEVICE std::uint32_t segment_of_rank(std::uint32_t rank) const {
+#ifdef __CUDA_ARCH__
+    // A branch would make each of a thread's reads wait for the one before.
+    asm("{.reg .pred p; setp.ne.u64 p, %2, 0; @p ld.global.nc.u32 %0, [%1];}"
+        : "+r"(rank)
+        : "l"(non_empty.data + rank), "l"(non_empty.data));
+    return rank;
+#else
     return non_empty.data == nullptr ? rank : non_empty(rank);
+#endif
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t from_directory(std::int64_t position) const {
