@@ -58,7 +58,7 @@ const Index* merge_order(workspace& space, Keys keys, std::int64_t n, const Comp
 
 //! A packed key, most significant word first.
 template <int Words>
-struct packed_number {
+struct alignas(Words % 2 == 0 ? 8 : 4) packed_number {
   std::uint32_t words[Words];
 
   __host__ __device__ bool operator<(const packed_number& other) const {
@@ -85,16 +85,59 @@ struct pack_number {
   }
 };
 
-//! Keys with codes travel packed if they fit, which leaves no unwritten padding to copy.
-template <class Index, class Keys, class Order>
-const Index* merge_order(workspace& space, const packed_keys<Keys, Order>& packed, std::int64_t n) {
+//! Three words and their row fill one wide access, and merge faster as one object than as a pair.
+struct alignas(16) numbered_key {
+  packed_number<3> key;
+  std::uint32_t row;
+
+  __host__ __device__ bool operator<(const numbered_key& other) const { return key < other.key; }
+};
+
+template <class Numbers>
+struct number_key {
+  Numbers numbers;
+  numbered_key* keys;
+  __device__ void operator()(std::int64_t row) const {
+    keys[row] = {detail::read(numbers, row), static_cast<std::uint32_t>(row)};
+  }
+};
+
+struct take_row {
+  const numbered_key* keys;
+  std::uint32_t* order;
+  __device__ void operator()(std::int64_t place) const { order[place] = keys[place].row; }
+};
+
+template <class Numbers>
+const std::uint32_t* merge_numbered_keys(workspace& space, Numbers numbers, std::int64_t n) {
+  auto* const order = space.take<std::uint32_t>(n);
+  workspace inner = space;
+  auto* const keys = inner.take<numbered_key>(n);
+  inner.for_each(n, number_key<Numbers>{numbers, keys});
+  inner.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceMergeSort::StableSortKeys(storage, bytes, keys, n, ::cuda::std::less<>{},
+                                                inner.stream());
+  });
+  inner.for_each(n, take_row{keys, order});
+  return order;
+}
+
+//! Keys with codes travel packed if they fit, which leaves no unwritten padding to copy. `n` is
+//! below 2^32.
+template <class Keys, class Order>
+const std::uint32_t* merge_packed(workspace& space, const packed_keys<Keys, Order>& packed,
+                                  std::int64_t n) {
   constexpr int words = (key_traits<value_t<Keys>>::bits + 31) / 32;
   if constexpr (sizeof(packed_number<words>) <= largest_carried_key) {
     const auto numbers = make_computed_iterator<thrust::any_system_tag, packed_number<words>>(
         pack_number<packed_keys<Keys, Order>, words>{packed});
-    return merge_order<Index>(space, numbers, n, ::cuda::std::less<>{});
+    if constexpr (words == 3) {
+      return merge_numbered_keys(space, numbers, n);
+    } else {
+      return merge_order<std::uint32_t>(space, numbers, n, ::cuda::std::less<>{});
+    }
   } else {
-    return merge_order<Index>(space, packed.keys, n, Order{});
+    return merge_order<std::uint32_t>(space, packed.keys, n, Order{});
   }
 }
 

@@ -85,7 +85,7 @@ void enqueue_sort(workspace space, const Job& job, const Compare& compare,
       const int bits = packed.packing.bits();
       if ((bits > 32 && n < fewest_rows_to_survey<key>) ||
           (bits > 64 && n < fewest_rows_to_refine)) {
-        const auto* const order = merge_order<std::uint32_t>(space, packed, n);
+        const auto* const order = merge_packed(space, packed, n);
         enqueue_apply(space, job, order);
         return;
       }
