@@ -51,7 +51,8 @@ struct pool_allocator {
     return static_cast<char*>(block);
   }
 
-  // Runs in destructors, so it cannot throw. A failure is left as the runtime's last error.
+  // Runs in destructors, so it cannot throw. Freeing a block of our own fails only once the context
+  // or the stream is broken, which the next call on that stream reports.
   void deallocate(char* block, std::size_t /*bytes*/) const noexcept {
     static_cast<void>(cudaFreeAsync(block, stream));
   }
