@@ -78,8 +78,21 @@ inline const i64 many =
     small_tests ? 20001
                 : (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
 
+//! With THRUST_EXT_SMALL_TESTS=k only every k-th of the checks below runs, for racecheck's sake.
+inline bool is_left_out() {
+  static const i64 stride = [] {
+    const char* const text = std::getenv("THRUST_EXT_SMALL_TESTS");
+    return text == nullptr ? 1 : std::stoi(text);
+  }();
+  static i64 turn = 0;
+  return turn++ % std::max<i64>(stride, 1) != 0;
+}
+
 template <class Out, class T, class Rule>
 void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys = {}) {
+  if (is_left_out()) {
+    return;
+  }
   CAPTURE(items.size(), rule.threshold(), rule.item_limit(), keys.size());
   const auto expected = canonical(wrap_loop<Out>(items, rule, keys).sums);
   const auto input = to_device(items);
@@ -107,6 +120,9 @@ void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys 
 
 template <class T, class Rule>
 void check_segments(const std::vector<T>& items, const Rule& rule, const ints& keys = {}) {
+  if (is_left_out()) {
+    return;
+  }
   CAPTURE(items.size(), rule.threshold(), rule.item_limit(), keys.size());
   const auto input = to_device(items);
   const auto device_keys = to_device(keys);
@@ -120,6 +136,9 @@ void check_segments(const std::vector<T>& items, const Rule& rule, const ints& k
 //! Scans in place, in chunks of lengths on both sides of each change of path.
 template <class T, class Rule>
 void check_chunked(const std::vector<T>& items, const Rule& rule) {
+  if (is_left_out()) {
+    return;
+  }
   CAPTURE(items.size(), rule.threshold(), rule.item_limit());
   auto data = to_device(items);
   ext::wrap_state<T> state;
