@@ -2,7 +2,8 @@
 //
 // While a sum keeps its exponent, each item moves it by the same rounded amount wherever it stands,
 // ties aside. So the block first guesses all sums of a tile by a scan, and checks each against one
-// step of the loop. From the first wrong guess on, one warp takes a group of 32 items at a time.
+// step of the loop. From the first wrong guess on, one thread adds in order. From the first head
+// on, one warp takes a group of 32 items at a time.
 #pragma once
 
 #include <thrust_ext/detail/cuda/vector.cuh>
@@ -34,9 +35,11 @@ class tile_loop {
  public:
   using block_scan = cub::BlockScan<Item, float_tile>;
 
+  static constexpr int groups = float_tile / warp_size;
+
   struct storage {
     alignas(widest_access) Item items[float_tile];
-    Item guesses[float_tile + 1];     // of the sum before each item
+    alignas(widest_access) Item guesses[float_tile + 1];  // of the sum before each item
     cursor<Item> exits[float_tile];   // from the item's group, if the item is a head
     std::uint32_t breaks[warp_size];  // of each group
     bool is_wrong[warp_size];         // whether a group has a wrong guess or a head
@@ -52,29 +55,25 @@ class tile_loop {
     const int place = thread_in_block();
     Item moved = exact_add(exact_add(open.sum, item), -open.sum);
     block_scan(chip_.scan).InclusiveSum(moved, moved);
-    const Item guess = exact_add(open.sum, moved);
-    chip_.guesses[place + 1] = guess;
+    chip_.guesses[place + 1] = exact_add(open.sum, moved);
     chip_.items[place] = item;
+    if (lane_index() == 0) {
+      chip_.breaks[warp_in_block()] = breaks;
+    }
     if (place == 0) {
       chip_.guesses[0] = open.sum;
     }
-    __syncthreads();
-
-    using bits = unsigned_t<sizeof(Item)>;
-    cursor<Item> own{chip_.guesses[place], open.head};
-    const bool starts = take(own, item, place, breaks);
-    const bool is_wrong = starts || bits_as<bits>(own.sum) != bits_as<bits>(guess);
-    const Item last_guess = chip_.guesses[float_tile];
-    const bool any_wrong = __any_sync(all_lanes, is_wrong);
-    if (lane_index() == 0) {
-      chip_.is_wrong[warp_in_block()] = any_wrong;
-      chip_.breaks[warp_in_block()] = breaks;
+    int first_group = check_guesses(open.head, item, breaks);
+    if (first_group < groups) {
+      if (place == 0) {
+        add_in_order(first_group * warp_size);
+      }
+      first_group = check_guesses(open.head, item, breaks);
     }
-    if (__syncthreads_or(is_wrong) == 0) {
-      return {last_guess, open.head};
+    if (first_group == groups) {
+      return {chip_.guesses[float_tile], open.head};
     }
 
-    const int first_group = first_lane(__ballot_sync(all_lanes, chip_.is_wrong[lane_index()]));
     if (warp_in_block() >= first_group) {
       chip_.exits[place] = run_from_head(step_, chip_.items, place, breaks);
     }
@@ -82,7 +81,7 @@ class tile_loop {
     if (warp_in_block() == 0) {
       open.sum = chip_.guesses[first_group * warp_size];
 #pragma unroll 2
-      for (int group = first_group; group < float_tile / warp_size; ++group) {
+      for (int group = first_group; group < groups; ++group) {
         open = cross_group(open, group);
       }
       if (place == 0) {
@@ -99,6 +98,50 @@ class tile_loop {
   __device__ bool take(cursor<Item>& open, Item item, int place, std::uint32_t breaks) const {
     return step_.advance(open, item, place,
                          step_.is_full(open, place) | (((breaks >> lane_index()) & 1) != 0));
+  }
+
+  //! Returns the first group with a wrong guess or a head, or `groups`.
+  __device__ int check_guesses(int head, Item item, std::uint32_t breaks) const {
+    using bits = unsigned_t<sizeof(Item)>;
+    const int place = thread_in_block();
+    __syncthreads();
+    cursor<Item> own{chip_.guesses[place], head};
+    const bool starts = take(own, item, place, breaks);
+    const bool is_wrong = __any_sync(
+        all_lanes, starts || bits_as<bits>(own.sum) != bits_as<bits>(chip_.guesses[place + 1]));
+    if (lane_index() == 0) {
+      chip_.is_wrong[warp_in_block()] = is_wrong;
+    }
+    return __syncthreads_or(is_wrong) == 0
+               ? groups
+               : first_lane(__ballot_sync(all_lanes, chip_.is_wrong[lane_index()]));
+  }
+
+  //! Replaces the guesses after `first` by plain sums, until it sees that the limit was passed.
+  __device__ void add_in_order(int first) const {
+    constexpr int width = 64 / sizeof(Item);  // two batches fit the registers
+    using batch = vector<Item, width>;
+    const auto load = [&](int place) {
+      return *reinterpret_cast<const batch*>(chip_.items + (place % float_tile));
+    };
+    Item sum = chip_.guesses[first];
+    batch items = load(first);
+    int place = first;
+#pragma unroll 2
+    for (bool passed = false; place < float_tile && !passed; place += width) {
+      const batch next = load(place + width);
+      cursor<Item> tried{sum, 0};
+      passed = step_.advance(tried, items.at[0], 0, false);
+      batch before;
+#pragma unroll
+      for (int k = 0; k < width; ++k) {
+        before.at[k] = sum;
+        sum = exact_add(sum, items.at[k]);
+      }
+      *reinterpret_cast<batch*>(chip_.guesses + place) = before;
+      items = next;
+    }
+    chip_.guesses[place] = sum;
   }
 
   //! Each lane sums up to its own item, and the first that starts a segment gives its exit. So only
