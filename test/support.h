@@ -92,7 +92,7 @@ std::vector<T> join(std::initializer_list<std::vector<T>> parts) {
   return result;
 }
 
-//! THRUST_EXT_SMALL_TESTS, whatever its value, leaves out the long inputs: racecheck is very slow.
+//! THRUST_EXT_SMALL_TESTS=k leaves out the long inputs, for any number k: racecheck is very slow.
 inline const bool small_tests = std::getenv("THRUST_EXT_SMALL_TESTS") != nullptr;
 
 inline constexpr i64 nowhere = -1;
