@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS thrust_ext/detail/config.h version_lines REGEX "^#define THRUST_EXT_VERSION_")
+file(STRINGS thrust_ext/detail/core/config.h version_lines REGEX "^#define THRUST_EXT_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts "." version)
 project(thrust_ext VERSION ${version} LANGUAGES NONE

@@ -3,7 +3,7 @@
 // one run. A case checks our result before it times anything.
 #pragma once
 
-#include <thrust_ext/detail/traits.h>
+#include <thrust_ext/detail/core/traits.h>
 
 #include <benchmark/benchmark.h>
 #include <thrust/device_vector.h>

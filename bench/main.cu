@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include <thrust_ext/detail/worker_count.h>
+#include <thrust_ext/detail/system/worker_count.h>
 #include <thrust_ext/scratch_pool.h>
 
 #ifdef __CUDACC__

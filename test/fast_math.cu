@@ -13,7 +13,7 @@ using words = std::vector<std::uint32_t>;
 
 struct as_float {
   THRUST_EXT_HOST_DEVICE float operator()(std::uint32_t bits) const {
-    return ext::detail::bits_as<float>(bits);
+    return ::cuda::std::bit_cast<float>(bits);
   }
 };
 
@@ -26,7 +26,7 @@ words scan_bits(Items first, i64 n, float threshold) {
   device<float> out(n);
   ext::wrap_scan(first, first + n, out.begin(), threshold);
   const auto sums = to_host(out);
-  return table(n, [&](i64 i) { return ext::detail::bits_as<std::uint32_t>(sums[i]); });
+  return table(n, [&](i64 i) { return ::cuda::std::bit_cast<std::uint32_t>(sums[i]); });
 }
 
 words scan_bits(const words& items, std::uint32_t threshold) {

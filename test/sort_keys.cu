@@ -145,7 +145,7 @@ TEST_CASE("any number of sorted runs merge stably") {
       std::stable_sort(order.begin() + first, order.begin() + std::min(first + length, 1000), less);
     }
     ints spare(1000);
-    merge_runs(executor, order.data(), spare.data(), 1000, length, less);
+    merge_shares(executor, order.data(), spare.data(), 1000, length, less);
     CHECK(order == order_of(keys));
   }
 }
@@ -161,7 +161,7 @@ TEST_CASE("an index type too narrow for the rows is refused") {
 }
 
 TEST_CASE("one CPU thread sorts several runs and merges them") {
-  const ints drawn = random_values(ext::detail::longest_wide_run + 3, 0, 999, 11);
+  const ints drawn = random_values(ext::detail::longest_wide_share + 3, 0, 999, 11);
   const auto keys =
       table(static_cast<i64>(drawn.size()), [&](i64 i) { return i64{drawn[i]} << 40; });
   ints order(keys.size());

@@ -136,7 +136,7 @@ TEST_CASE("the runs of any number of CPU threads merge stably, and lose no row a
                          less);
       }
       ints spare(n);
-      ext::detail::merge_runs(executor, order.data(), spare.data(), n, length, less);
+      ext::detail::merge_shares(executor, order.data(), spare.data(), n, length, less);
       CHECK(std::is_permutation(order.begin(), order.end(), rows.begin()));
       CHECK((has_nans || order == order_of(keys)));
     }

@@ -1,7 +1,7 @@
 // What all tests share: seeded inputs, moving data to and from the device, and comparing bits.
 #pragma once
 
-#include <thrust_ext/detail/traits.h>
+#include <thrust_ext/detail/core/traits.h>
 
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>

@@ -69,7 +69,7 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
   auto step = detail::make_step<T>(rule);
   const detail::wrap_job<decltype(step), const T*, detail::sum_sink<Out*, T>> job{
       step, items.data(), {keys.empty() ? nullptr : breaks.data()}, {out.data()}};
-  return wrap_items(executor, job, n, detail::ready(ext::wrap_state<T>{}),
+  return wrap_items(executor, job, n, detail::with_neutral_sum(ext::wrap_state<T>{}),
                     detail::fewest_wrap_workers);
 }
 

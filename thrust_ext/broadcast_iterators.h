@@ -2,7 +2,7 @@
 // column. All are lazy and read-only.
 #pragma once
 
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/matrix_shape.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

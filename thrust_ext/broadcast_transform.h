@@ -1,11 +1,11 @@
 #pragma once
 
-#include <thrust_ext/detail/device_code.h>
-#include <thrust_ext/detail/executor.h>
-#include <thrust_ext/detail/scratch_objects.h>
+#include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/system/executor.h>
+#include <thrust_ext/detail/system/scratch_objects.h>
 #include <thrust_ext/matrix_shape.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/cuda/broadcast.cuh>
+#include <thrust_ext/detail/primitives/transform/cuda/spans.cuh>
 #endif
 
 #include <functional>

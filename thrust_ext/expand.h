@@ -1,8 +1,8 @@
 #pragma once
 
-#include <thrust_ext/detail/expand.h>
+#include <thrust_ext/detail/segments/host_expand.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/cuda/expand.cuh>
+#include <thrust_ext/detail/segments/cuda/expand.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

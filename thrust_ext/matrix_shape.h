@@ -1,7 +1,7 @@
 #pragma once
 
-#include <thrust_ext/detail/divisor.h>
-#include <thrust_ext/detail/errors.h>
+#include <thrust_ext/detail/iterator/divisor.h>
+#include <thrust_ext/detail/core/errors.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 
 #include <thrust/device_ptr.h>
 #include <thrust/device_reference.h>

@@ -124,7 +124,7 @@ cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last
       detail::gpu::require_status(space, result);
       detail::gpu::enqueue_wrap_scan(
           space, job{step, detail::unwrap(first), {}, {detail::unwrap(out)}},
-          detail::length_of(first, last), detail::ready(wrap_state<item>{}), result);
+          detail::length_of(first, last), detail::with_neutral_sum(wrap_state<item>{}), result);
     }
   });
 }
@@ -135,7 +135,7 @@ cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, 
                             Values values, Order order, const Hint& hint, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
     detail::gpu::enqueue_hinted_sort(
-        space, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)), order,
+        space, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)), order,
         hint);
   });
 }
@@ -160,7 +160,7 @@ cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys key
                     Indices indices, Order order, const Hint& hint, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
     detail::gpu::enqueue_hinted_sort(
-        space, detail::make_argsort_job(keys_first, keys_last, indices), order, hint);
+        space, detail::make_argsort_request(keys_first, keys_last, indices), order, hint);
   });
 }
 

@@ -1,7 +1,7 @@
 // The sort order: stable; -0.0 equal to +0.0; NaN of either sign last, in both directions.
 #pragma once
 
-#include <thrust_ext/detail/sort/key_fields.h>
+#include <thrust_ext/detail/keys/fields.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

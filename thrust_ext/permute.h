@@ -1,10 +1,10 @@
 #pragma once
 
-#include <thrust_ext/detail/find.h>
-#include <thrust_ext/detail/sort/host_move.h>
-#include <thrust_ext/detail/sort/jobs.h>
+#include <thrust_ext/detail/system/find.h>
+#include <thrust_ext/detail/primitives/rows/host.h>
+#include <thrust_ext/detail/sort/request.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/cuda/sort/move_rows.cuh>
+#include <thrust_ext/detail/primitives/rows/cuda/move.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

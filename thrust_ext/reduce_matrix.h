@@ -2,7 +2,7 @@
 // across it, reads are a line apart.
 #pragma once
 
-#include <thrust_ext/detail/reduce.h>
+#include <thrust_ext/detail/primitives/fold/dispatch.h>
 #include <thrust_ext/transpose_iterator.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

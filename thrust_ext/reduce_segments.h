@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/reduce.h>
+#include <thrust_ext/detail/primitives/fold/dispatch.h>
 #include <thrust_ext/segments.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

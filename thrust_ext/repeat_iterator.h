@@ -1,8 +1,8 @@
 #pragma once
 
-#include <thrust_ext/detail/divisor.h>
-#include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/divisor.h>
+#include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

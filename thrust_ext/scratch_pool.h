@@ -1,8 +1,8 @@
 #pragma once
 
-#include <thrust_ext/detail/config.h>
+#include <thrust_ext/detail/core/config.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/cuda/pool.cuh>
+#include <thrust_ext/detail/system/cuda/pool.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -2,7 +2,7 @@
 // for a temporary are deleted for that reason.
 #pragma once
 
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/range.h>
 #include <thrust_ext/segments.h>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <thrust_ext/detail/executor.h>
-#include <thrust_ext/detail/offsets.h>
-#include <thrust_ext/detail/owned_array.h>
-#include <thrust_ext/detail/segment_index.h>
+#include <thrust_ext/detail/system/executor.h>
+#include <thrust_ext/detail/segments/dispatch.h>
+#include <thrust_ext/detail/system/owned_array.h>
+#include <thrust_ext/detail/segments/index_layout.h>
 
 #include <thrust/copy.h>
 #ifdef __CUDACC__

@@ -6,24 +6,24 @@
 // All scratch is allocated before anything moves, so a throw leaves every column as it was.
 #pragma once
 
-#include <thrust_ext/detail/device_code.h>
+#include <thrust_ext/detail/core/device_code.h>
 #include <thrust_ext/detail/sort/host.h>
 #include <thrust_ext/order.h>
 #include <thrust_ext/zip.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/cuda/sort/sort.cuh>
+#include <thrust_ext/detail/sort/cuda/sort.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Policy, class Job, class Compare>
-void run_sort(const thrust::execution_policy<Policy>& policy, const Job& job,
+template <class Policy, class Request, class Compare>
+void run_sort(const thrust::execution_policy<Policy>& policy, const Request& request,
               const Compare& compare) {
-  if constexpr (require_sortable<Job, Compare>()) {
+  if constexpr (require_sortable<Request, Compare>()) {
     auto executor = make_executor(policy);
-    if (job.size > 0) {
-      sort_rows(executor, job, as_order<value_t<decltype(Job::keys)>>(compare));
+    if (request.size > 0) {
+      sort_rows(executor, request, as_order<value_t<decltype(Request::keys)>>(compare));
     }
   }
 }
@@ -61,7 +61,7 @@ struct key_of_row {
 template <class Policy, class Keys, class Values, class Order = direction<false>>
 void soa_sort_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                      Keys keys_last, Values values, Order order = Order()) {
-  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::columns_of(values)),
+  detail::run_sort(policy, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)),
                    order);
 }
 
@@ -75,7 +75,7 @@ void soa_sort_by_key(Keys keys_first, Keys keys_last, Values values, Order order
 template <class Policy, class Keys, class Order = direction<false>>
 void soa_sort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
               Order order = Order()) {
-  detail::run_sort(policy, detail::make_sort_job(keys_first, keys_last, detail::no_columns{}),
+  detail::run_sort(policy, detail::make_sort_request(keys_first, keys_last, detail::no_columns{}),
                    order);
 }
 
@@ -95,9 +95,9 @@ void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Row
   using function = detail::key_of_row<decltype(detail::unwrap(first)), KeyOf>;
   auto keys = detail::make_computed_iterator<detail::system_t<Rows>, typename function::key>(
       function{detail::unwrap(first), key_of});
-  using job =
-      detail::sort_job<decltype(keys), detail::no_columns, decltype(detail::columns_of(first))>;
-  detail::run_sort(policy, job{keys, {}, detail::columns_of(first), detail::length_of(first, last)},
+  using request =
+      detail::sort_request<decltype(keys), detail::no_columns, decltype(detail::columns_of(first))>;
+  detail::run_sort(policy, request{keys, {}, detail::columns_of(first), detail::length_of(first, last)},
                    order);
 }
 
@@ -115,9 +115,9 @@ void soa_sort_by(Rows first, Rows last, KeyOf key_of, Order order = Order()) {
 template <class Policy, class Keys, class Indices, class Order = direction<false>>
 Indices argsort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
                 Indices indices, Order order = Order()) {
-  const auto job = detail::make_argsort_job(keys_first, keys_last, indices);
-  detail::run_sort(policy, job, order);
-  return indices + job.size;
+  const auto request = detail::make_argsort_request(keys_first, keys_last, indices);
+  detail::run_sort(policy, request, order);
+  return indices + request.size;
 }
 
 template <class Keys, class Indices, class Order = direction<false>>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/config.h>
+#include <thrust_ext/detail/core/config.h>
 
 #include <cstdint>
 

@@ -1,8 +1,8 @@
 // When a wrap-around scan restarts, and what it carries from one chunk of a stream to the next.
 #pragma once
 
-#include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/exact_float.h>
+#include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/core/exact_float.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

@@ -45,7 +45,7 @@ template <class Policy, class Keys, class Items, class Rule, class Allocator>
 auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
                    std::int64_t n, const Rule& rule, const Allocator& allocator) {
   auto executor = make_executor(policy);
-  const std::int64_t word_count = divide_up(n, 32);
+  const std::int64_t word_count = ::cuda::ceil_div(n, 32);
   const auto words = make_scratch<std::uint32_t>(executor, word_count);
   if constexpr (require_summable<Items>()) {
     wrap_state<value_t<Items>> state;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/indexed_iterator.h>
-#include <thrust_ext/detail/zip_reference.h>
+#include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/zip_reference.h>
 #include <thrust_ext/range.h>
 
 #include <iterator>

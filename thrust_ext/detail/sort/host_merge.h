@@ -1,11 +1,12 @@
-// A parallel stable sort for the CPU systems: the threads sort runs, and runs are merged in pairs
+// A parallel stable sort for the CPU systems: the threads sort shares, and shares are merged in pairs
 // with every merge split among all threads. Thrust's own OMP sort merges on ever fewer threads, and
 // allocates inside its parallel region, where a failure ends the program.
 #pragma once
 
-#include <thrust_ext/detail/executor.h>
-#include <thrust_ext/detail/search.h>
-#include <thrust_ext/detail/worker_count.h>
+#include <thrust_ext/detail/sort/tuning.h>
+#include <thrust_ext/detail/system/executor.h>
+#include <thrust_ext/detail/core/search.h>
+#include <thrust_ext/detail/system/worker_count.h>
 
 #include <thrust/copy.h>
 #include <thrust/merge.h>
@@ -17,8 +18,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Shorter runs would not repay starting their threads.
-inline constexpr std::int64_t shortest_sort_run = 4096;
 
 //! Lends a policy's allocator to one thread at a time.
 template <class Policy>
@@ -42,26 +41,26 @@ struct shared_allocator {
   }
 };
 
-//! The length of equal runs, of at most `longest` items, that share `n` items evenly among threads.
+//! The length of equal shares, of at most `longest` items, that share `n` items evenly among threads.
 template <class Policy>
-std::int64_t sort_run_length(const host_executor<Policy>& /*executor*/, std::int64_t n,
+std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::int64_t n,
                              std::int64_t longest) {
   const std::int64_t workers = larger<std::int64_t>(
-      lesser<std::int64_t>(worker_count<policy_system_t<Policy>>(), n / shortest_sort_run), 1);
-  const std::int64_t share = divide_up(n, workers);
-  return divide_up(share, divide_up(share, longest));
+      lesser<std::int64_t>(worker_count<policy_system_t<Policy>>(), n / shortest_sort_share), 1);
+  const std::int64_t share = ::cuda::ceil_div(n, workers);
+  return ::cuda::ceil_div(share, ::cuda::ceil_div(share, longest));
 }
 
-//! Calls `sort_run(serial_policy, first, last)` for each run of `length` items, in parallel.
-template <class Policy, class SortRun>
-void sort_runs(host_executor<Policy>& executor, std::int64_t n, std::int64_t length,
-               const SortRun& sort_run) {
+//! Calls `sort_share(serial_policy, first, last)` for each share of `length` items, in parallel.
+template <class Policy, class SortShare>
+void sort_shares(host_executor<Policy>& executor, std::int64_t n, std::int64_t length,
+               const SortShare& sort_share) {
   std::mutex mutex;
   std::exception_ptr failure;
-  executor.for_each(divide_up(n, length), [&](std::int64_t run) {
+  executor.for_each(::cuda::ceil_div(n, length), [&](std::int64_t share) {
     try {
-      sort_run(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}), run * length,
-               lesser((run + 1) * length, n));
+      sort_share(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}), share * length,
+               lesser((share + 1) * length, n));
     } catch (...) {
       const std::scoped_lock lock(mutex);
       failure = std::current_exception();
@@ -72,7 +71,7 @@ void sort_runs(host_executor<Policy>& executor, std::int64_t n, std::int64_t len
   }
 }
 
-//! The parts of two neighbouring runs that one thread merges.
+//! The parts of two neighbouring shares that one thread merges.
 struct merge_piece {
   std::int64_t left_first;
   std::int64_t left_last;
@@ -99,17 +98,17 @@ void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_
   }
 }
 
-//! Merges the sorted runs of `length` items in `items`, through `spare`.
+//! Merges the sorted shares of `length` items in `items`, through `spare`.
 template <class Executor, class Items, class Less>
-void merge_runs(Executor& executor, Items items, Items spare, std::int64_t n, std::int64_t length,
+void merge_shares(Executor& executor, Items items, Items spare, std::int64_t n, std::int64_t length,
                 const Less& less) {
-  const std::int64_t piece_count = divide_up(n, length);
+  const std::int64_t piece_count = ::cuda::ceil_div(n, length);
   const auto pieces = make_scratch<merge_piece>(executor, piece_count);
   Items from = items;
   Items to = spare;
-  for (std::int64_t run = length; run < n; run *= 2, std::swap(from, to)) {
-    for (std::int64_t first = 0; first < n; first += 2 * run) {
-      cut_merge(from, first, lesser(first + run, n), lesser(first + (2 * run), n), length, less,
+  for (std::int64_t share = length; share < n; share *= 2, std::swap(from, to)) {
+    for (std::int64_t first = 0; first < n; first += 2 * share) {
+      cut_merge(from, first, lesser(first + share, n), lesser(first + (2 * share), n), length, less,
                 pieces.data() + (first / length));
     }
     executor.for_each(piece_count, [&](std::int64_t k) {

@@ -7,17 +7,14 @@
 // as the loop. The threads then write the rest.
 #pragma once
 
-#include <thrust_ext/detail/executor.h>
-#include <thrust_ext/detail/worker_count.h>
+#include <thrust_ext/detail/wrap/tuning.h>
+#include <thrust_ext/detail/system/executor.h>
+#include <thrust_ext/detail/system/worker_count.h>
 #include <thrust_ext/detail/wrap/host_survey.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Surveying and writing cost up to about four times the loop, so fewer threads might not gain.
-inline constexpr int fewest_wrap_workers = 8;
-//! Keeps a chunk's table within a few bytes an item.
-inline constexpr int shortest_host_chunk = 16 * host_window;
 
 template <class Job>
 class host_wrap_scan {
@@ -60,7 +57,7 @@ class host_wrap_scan {
         return;
       }
     }
-    state guess = ready(state{});
+    state guess = with_neutral_sum(state{});
     for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
       guess = run_serially(input, block * host_block, (block + 1) * host_block, {guess}).state;
       blocks_[block].after = guess;
@@ -180,7 +177,7 @@ typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job
   std::int64_t done = 0;
   const std::int64_t share = n / workers / host_block * host_block;
   if (workers >= fewest_wrap_workers && share >= shortest_host_chunk) {
-    const std::int64_t rounds = divide_up(share, longest_run - host_window);
+    const std::int64_t rounds = ::cuda::ceil_div(share, longest_batch - host_window);
     const auto chunk_size = static_cast<int>(share / rounds / host_block * host_block);
     result = scan_chunks(executor, job, rounds * workers, chunk_size, start);
     done = rounds * workers * chunk_size;

@@ -2,19 +2,16 @@
 // which the chunk is entered.
 #pragma once
 
+#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/host_loop.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Short enough that the one thread which follows long segments reads little of them.
-inline constexpr int host_block = 256;
-//! Chunks are surveyed for open segments of up to this many items. A power of two.
-inline constexpr int host_window = 4096;
 
 template <class Item>
 struct block_facts {
-  using sum_type = run_sum_t<Item>;
+  using sum_type = batch_sum_t<Item>;
 
   wrap_state<Item> after;  // the state after the block: a guess, or the truth once `written`
   sum_type total;          // integers only
@@ -27,7 +24,7 @@ struct block_facts {
 //! Fills in `total`, `peak` and `can_skip`, and returns whether the block has no negative item.
 template <class Input>
 bool sum_block(const Input& input, block_facts<typename Input::item_type>& facts) {
-  using sum = run_sum_t<typename Input::item_type>;
+  using sum = batch_sum_t<typename Input::item_type>;
   sum total = 0;
   typename Input::item_type any = 0;
   for (int i = 0; i < host_block; ++i) {
@@ -81,7 +78,7 @@ class entry_table {
         return;
       }
       const sum_type item = detail::read(input.items, i);
-      const sum_type tested = prefix + (step_type::reach == 1 ? item : 0);
+      const sum_type tested = prefix + (step_type::own_item_tested == 1 ? item : 0);
       const bool breaks = has_breaks && input.breaks.at(i);
       // Before the chunk every item may start a segment, and one that ends there is not an entry.
       int survivor = i < host_window ? i : -1;
@@ -116,7 +113,7 @@ class entry_table {
   }
 
  private:
-  using sum_type = run_sum_t<Item>;
+  using sum_type = batch_sum_t<Item>;
 
   struct live {
     sum_type prefix;  // the sum of the items before the head

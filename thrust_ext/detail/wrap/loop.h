@@ -1,7 +1,7 @@
 // The defining loop over part of the input.
 #pragma once
 
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/wrap/sinks.h>
 #include <thrust_ext/detail/wrap/step.h>
 
@@ -54,9 +54,9 @@ struct wrap_job {
     return {step, items + position, breaks.from(position), sink.from(position)};
   }
 
-  //! Runs the loop over the first `length` items, at most `longest_run`. A `Sum` narrower than the
+  //! Runs the loop over the first `length` items, at most `longest_batch`. A `Sum` narrower than the
   //! default is widened at the first item that is too large for it.
-  template <class Sum = run_sum_t<item_type>>
+  template <class Sum = batch_sum_t<item_type>>
   THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length) const {
     const std::int64_t open_count = start.count;
     if (!Step::template is_ordinary<Sum>(start)) {
@@ -71,24 +71,24 @@ struct wrap_job {
                                       : run_in<Sum, false>(start, length);
   }
 
-  template <class Sum, bool Forcible, bool WrapsRarely = false>
+  template <class Sum, bool HasForcedCuts, bool WrapsRarely = false>
   THRUST_EXT_HOST_DEVICE outcome run_in(const state& start, int length) const {
-    return resume<Forcible, WrapsRarely>(start, step.template enter<Sum>(start), 0, length);
+    return resume<HasForcedCuts, WrapsRarely>(start, step.template enter<Sum>(start), 0, length);
   }
 
-  template <bool Forcible, bool WrapsRarely, class Sum>
+  template <bool HasForcedCuts, bool WrapsRarely, class Sum>
   THRUST_EXT_HOST_DEVICE outcome resume(const state& start, cursor<Sum> open, int first,
                                         int length) const {
     const wrap_job own = *this;  // a copy that the sink's stores cannot alias
     const auto local = step.template local<Sum>();
     for (int i = first; i < length; ++i) {
       const item_type item = detail::read(own.items, i);
-      if constexpr (sizeof(Sum) < sizeof(run_sum_t<item_type>)) {
-        if (!is_small_for_run(item, length)) {
+      if constexpr (sizeof(Sum) < sizeof(batch_sum_t<item_type>)) {
+        if (!is_small_for_batch(item, length)) {
           return resume<true, false>(start, cursor<int128>{open.sum, open.head}, i, length);
         }
       }
-      const bool forced = Forcible && (local.is_full(open, i) || own.breaks.at(i));
+      const bool forced = HasForcedCuts && (local.is_full(open, i) || own.breaks.at(i));
       const bool starts =
           local.template advance<WrapsRarely>(open, static_cast<Sum>(item), i, forced);
       if (!own.sink.put(i, open.sum, starts)) {

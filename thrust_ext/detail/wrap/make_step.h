@@ -12,7 +12,7 @@ namespace detail {
 
 //! The value of the sums' type that every sum compares with as it does with `threshold`.
 template <class Item, wrap_mode Mode, class Threshold>
-state_sum_t<Item> restate(Threshold threshold) {
+state_sum_t<Item> threshold_as_sum(Threshold threshold) {
   constexpr bool round_up = Mode == wrap_mode::after;
   if constexpr (std::is_integral_v<Threshold>) {
     return static_cast<state_sum_t<Item>>(threshold);
@@ -40,7 +40,7 @@ state_sum_t<Item> restate(Threshold threshold) {
 
 template <class Item, class Threshold, wrap_mode Mode>
 wrap_step<Item, Mode> make_step(const wrap_rule<Threshold, Mode>& rule) {
-  return {restate<Item, Mode>(rule.threshold()), rule.item_limit()};
+  return {threshold_as_sum<Item, Mode>(rule.threshold()), rule.item_limit()};
 }
 
 template <class Item, class Threshold>

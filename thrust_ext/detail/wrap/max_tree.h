@@ -1,7 +1,7 @@
 // A binary tree of maxima: finds the first later value above a bound, when values may fall.
 #pragma once
 
-#include <thrust_ext/detail/integer.h>
+#include <thrust_ext/detail/core/integer.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -1,8 +1,8 @@
 // What a wrap-around scan can write: its sums, its heads, or nothing.
 #pragma once
 
-#include <thrust_ext/detail/exact_float.h>
-#include <thrust_ext/detail/indexed_iterator.h>
+#include <thrust_ext/detail/core/exact_float.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -56,7 +56,7 @@ struct sum_sink {
   }
 };
 
-//! Receives a bit for each item that starts a segment. Runs start on word boundaries, and store
+//! Receives a bit for each item that starts a segment. Passes start on word boundaries, and store
 //! every word that they reach.
 struct head_sink {
   static constexpr bool takes_sums = false;
@@ -76,7 +76,7 @@ struct head_sink {
   }
 };
 
-//! For runs that only want the state.
+//! For passes that only want the state.
 struct no_sink {
   THRUST_EXT_HOST_DEVICE static no_sink from(std::int64_t /*position*/) { return {}; }
   template <class Sum>

@@ -1,54 +1,54 @@
-// One step of the defining loop. Every output of every path comes from `local_step::advance`; the
-// parallel paths only work out the states from which to run it.
+// One step of the defining loop, and the numbers that it is run in. The parallel paths work out
+// states from which to run it; only the one-block scan of integers forms its sums another way.
 #pragma once
 
-#include <thrust_ext/detail/exact_float.h>
-#include <thrust_ext/detail/traits.h>
+#include <thrust_ext/detail/core/exact_float.h>
+#include <thrust_ext/detail/core/traits.h>
 #include <thrust_ext/wrap_rule.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! The most items handled in one run. Positions in a run fit an `int`, and its 32-bit items sum to
+//! The most items handled in one batch. Positions in a batch fit an `int`, and its 32-bit items sum to
 //! less than 2^60.
-inline constexpr int longest_run = 1 << 28;
+inline constexpr int longest_batch = 1 << 28;
 
 template <class Item>
 using state_sum_t = typename wrap_state<Item>::sum_type;
 
-//! The cheapest type that sums a run exactly, given a carried sum that `wrap_step::is_ordinary`.
+//! The cheapest type that sums a batch exactly, given a carried sum that `wrap_step::is_ordinary`.
 template <class Item>
-using run_sum_t = std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t,
+using batch_sum_t = std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t,
                                      state_sum_t<Item>>;
 
-//! Above every sum of a run in `Sum`, with room to add another such sum.
+//! Above every sum of a batch in `Sum`, with room to add another such sum.
 template <class Sum>
 THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
   return Sum{1} << ((8 * sizeof(Sum)) - 2);
 }
 
-//! Whether `length` 64-bit items of this size sum to at most 2^60, as a run of 32-bit items does.
+//! Whether `length` 64-bit items of this size sum to at most 2^60, as a batch of 32-bit items does.
 template <class Item>
-THRUST_EXT_HOST_DEVICE bool is_small_for_run(Item item, int length) {
-  const std::uint64_t bound = (std::uint64_t{1} << 59) >> bit_count(length);
+THRUST_EXT_HOST_DEVICE bool is_small_for_batch(Item item, int length) {
+  const std::uint64_t bound = (std::uint64_t{1} << 59) >> ::cuda::std::bit_width(static_cast<unsigned>(length));
   return static_cast<std::uint64_t>(item) + (std::is_signed_v<Item> ? bound : 0) < 2 * bound;
 }
 
 //! `value`, but a host compiler cannot tell. One that sees several things follow from a comparison
 //! makes it a branch, which mispredicts at every wrap.
 template <class T>
-THRUST_EXT_HOST_DEVICE T unrelated(T value) {
+THRUST_EXT_HOST_DEVICE T hidden_from_optimizer(T value) {
 #ifndef __CUDA_ARCH__
   if constexpr (sizeof(T) <= 8) {
-    auto bits = bits_as<unsigned_t<sizeof(T)>>(value);
+    auto bits = ::cuda::std::bit_cast<unsigned_t<sizeof(T)>>(value);
     asm("" : "+r"(bits));
-    value = bits_as<T>(bits);
+    value = ::cuda::std::bit_cast<T>(bits);
   }
 #endif
   return value;
 }
 
-//! The open segment within a run: its sum, and where it began, from the start of the run.
+//! The open segment within a batch: its sum, and where it began, from the start of the batch.
 template <class Sum>
 struct cursor {
   Sum sum;
@@ -82,17 +82,17 @@ struct local_step {
 #endif
     if constexpr (IsRare) {
       if (__builtin_expect(exact_greater<after>(tested, bound) || forced, false)) {
-        open = {unrelated(item), position};
+        open = {hidden_from_optimizer(item), position};
         return true;
       }
       open.sum = total;
       return false;
     } else {
       open.sum = exact_greater<after>(tested, bound) || forced ? item : total;
-      const bool starts = exact_greater<after>(unrelated(tested), bound) || forced;
+      const bool starts = exact_greater<after>(hidden_from_optimizer(tested), bound) || forced;
       open.head = starts ? position : open.head;
       if constexpr (std::is_same_v<Sum, std::int64_t>) {
-        open.sum = unrelated(open.sum);
+        open.sum = hidden_from_optimizer(open.sum);
       }
       return starts;
     }
@@ -106,25 +106,25 @@ struct wrap_step {
   using state = wrap_state<Item>;
   static constexpr wrap_mode mode = Mode;
   //! For integers, a segment that begins at i ends before the first j > i at which the sum of
-  //! items [i, j + `reach`) passes `strict_limit()`.
-  static constexpr int reach = Mode == wrap_mode::before ? 1 : 0;
+  //! items [i, j + `own_item_tested`) passes `strict_limit()`.
+  static constexpr int own_item_tested = Mode == wrap_mode::before ? 1 : 0;
 
   state_sum_t<Item> limit;
   std::int64_t max_items;
 
-  THRUST_EXT_HOST_DEVICE int128 strict_limit() const { return limit - 1 + reach; }
+  THRUST_EXT_HOST_DEVICE int128 strict_limit() const { return limit - 1 + own_item_tested; }
 
   THRUST_EXT_HOST_DEVICE int local_max_items() const {
-    return static_cast<int>(lesser<std::int64_t>(max_items, std::int64_t{longest_run} * 4));
+    return static_cast<int>(lesser<std::int64_t>(max_items, std::int64_t{longest_batch} * 4));
   }
 
-  //! Whether the rule's item limit can end a segment in a run that starts from `from`.
+  //! Whether the rule's item limit can end a segment in a batch that starts from `from`.
   THRUST_EXT_HOST_DEVICE bool is_capped(const state& from) const {
-    return max_items - from.count <= longest_run;
+    return max_items - from.count <= longest_batch;
   }
 
-  //! Whether a run from this state can keep its sums in `Sum`.
-  template <class Sum = run_sum_t<Item>>
+  //! Whether a batch from this state can keep its sums in `Sum`.
+  template <class Sum = batch_sum_t<Item>>
   THRUST_EXT_HOST_DEVICE static bool is_ordinary(const state& from) {
     if constexpr (std::is_same_v<Sum, state_sum_t<Item>>) {
       return true;
@@ -133,7 +133,7 @@ struct wrap_step {
     }
   }
 
-  template <class Sum = run_sum_t<Item>>
+  template <class Sum = batch_sum_t<Item>>
   THRUST_EXT_HOST_DEVICE local_step<Sum, Mode> local() const {
     if constexpr (std::is_floating_point_v<Item>) {
       return {limit, local_max_items()};
@@ -142,15 +142,15 @@ struct wrap_step {
     }
   }
 
-  //! How many more items the open segment may take, or at least a whole run.
+  //! How many more items the open segment may take, or at least a whole batch.
   THRUST_EXT_HOST_DEVICE int room(const state& from) const {
     return static_cast<int>(larger<std::int64_t>(
-        lesser<std::int64_t>(max_items - from.count, std::int64_t{longest_run} * 2), 0));
+        lesser<std::int64_t>(max_items - from.count, std::int64_t{longest_batch} * 2), 0));
   }
 
   //! The head is placed so that the item limit falls where it should. It is negative if the open
   //! segment has items.
-  template <class Sum = run_sum_t<Item>>
+  template <class Sum = batch_sum_t<Item>>
   THRUST_EXT_HOST_DEVICE cursor<Sum> enter(const state& from) const {
     return {static_cast<Sum>(from.sum), room(from) - local_max_items()};
   }
@@ -165,12 +165,12 @@ struct wrap_step {
 //! An empty segment to which the first item can be added like any other: for floats that takes -0,
 //! the only value that leaves every item's bits alone.
 template <class Item>
-wrap_state<Item> ready(wrap_state<Item> state) {
+wrap_state<Item> with_neutral_sum(wrap_state<Item> state) {
   if (state.count == 0) {
     if constexpr (std::is_floating_point_v<Item>) {
       // Volatile, because -ffast-math treats a -0 that it can see as +0.
       const volatile auto sign = unsigned_t<sizeof(Item)>{1} << ((8 * sizeof(Item)) - 1);
-      state.sum = bits_as<Item>(unsigned_t<sizeof(Item)>{sign});
+      state.sum = ::cuda::std::bit_cast<Item>(unsigned_t<sizeof(Item)>{sign});
     } else {
       state.sum = 0;
     }

@@ -1,0 +1,109 @@
+// What an iterator reads, whether it writes, and which Thrust system it belongs to.
+#pragma once
+
+#include <thrust_ext/detail/core/integer.h>
+
+#include <thrust/iterator/detail/any_system_tag.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+#if THRUST_VERSION >= 300000
+#include <thrust/type_traits/unwrap_contiguous_iterator.h>
+#endif
+#include <cuda/std/iterator>
+#ifdef __CUDACC__
+#include <thrust/system/cuda/detail/execution_policy.h>
+#endif
+
+#include <type_traits>
+#include <utility>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Iterator>
+using value_t = std::remove_cv_t<typename ::cuda::std::iterator_traits<Iterator>::value_type>;
+
+template <class Iterator>
+using reference_t = decltype(*std::declval<const Iterator&>());
+
+template <class Iterator>
+using system_t = typename thrust::iterator_system<Iterator>::type;
+
+//! The value type of an output iterator, or `Fallback` if it declares none.
+template <class Iterator, class Fallback>
+using value_or_t =
+    std::conditional_t<std::is_void_v<value_t<Iterator>>, Fallback, value_t<Iterator>>;
+
+//! Thrust's references to const elements declare an assignment that cannot be instantiated, so
+//! this looks at the element that they point to as well.
+template <class Reference, class = void>
+inline constexpr bool refers_to_const_v = false;
+
+template <class Reference>
+inline constexpr bool refers_to_const_v<
+    Reference, std::void_t<decltype(std::declval<typename Reference::pointer>().get())>> =
+    std::is_const_v<
+        std::remove_pointer_t<decltype(std::declval<typename Reference::pointer>().get())>>;
+
+template <class Iterator, class Value = value_t<Iterator>>
+inline constexpr bool is_writable_v = std::is_assignable_v<reference_t<Iterator>, Value> &&
+                                      !refers_to_const_v<reference_t<Iterator>> &&
+                                      !std::is_same_v<reference_t<Iterator>, value_t<Iterator>>;
+
+// The `require_` functions return their condition, so that a caller can skip the code that would
+// bury the message under further errors.
+template <class Iterator, class Value = value_t<Iterator>>
+THRUST_EXT_HOST_DEVICE constexpr bool require_writable() {
+  static_assert(
+      is_writable_v<Iterator, Value>,
+      "thrust_ext: this call writes to an iterator that is read-only, or that cannot take "
+      "the values");
+  return is_writable_v<Iterator, Value>;
+}
+
+template <class Iterator>
+THRUST_EXT_HOST_DEVICE constexpr bool require_integers() {
+  static_assert(is_integer_v<value_t<Iterator>>,
+                "thrust_ext: counts, offsets, ids and indices must be integers");
+  return is_integer_v<value_t<Iterator>>;
+}
+
+//! The system of an iterator that reads both host and device memory, as far as its types tell.
+//! Thrust runs nothing on it, and the name shows in the compiler's message.
+struct host_and_device_memory_are_mixed_so_pass_a_policy {};
+
+template <class... Systems>
+struct common_system {
+  using type = thrust::any_system_tag;
+};
+
+template <class First, class... Rest>
+struct common_system<First, Rest...> {
+  using other = typename common_system<Rest...>::type;
+  // The OMP and TBB tags convert to the CPP tag, and the any-system tag converts to all.
+  using type = std::conditional_t<
+      std::is_same_v<other, thrust::any_system_tag>, First,
+      std::conditional_t<std::is_convertible_v<First, other>, other,
+                         std::conditional_t<std::is_convertible_v<other, First>, First,
+                                            host_and_device_memory_are_mixed_so_pass_a_policy>>>;
+};
+
+template <class... Systems>
+using common_system_t = typename common_system<Systems...>::type;
+
+#ifdef __CUDACC__
+template <class System>
+inline constexpr bool is_cuda_v = std::is_same_v<System, thrust::cuda::tag>;
+#else
+template <class System>
+inline constexpr bool is_cuda_v = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA &&
+                                  std::is_same_v<System, thrust::device_system_tag>;
+#endif
+
+//! A raw pointer in place of a contiguous iterator; any other iterator as it is.
+template <class Iterator>
+auto unwrap(Iterator iterator) {
+  return thrust::try_unwrap_contiguous_iterator(iterator);
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,58 @@
+// A table as a flat tuple of column iterators, whichever zips it came in.
+#pragma once
+
+#include <thrust_ext/zip.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class... Iterators>
+auto columns_of(const zip_iterator<Iterators...>& rows);
+
+template <class Tuple>
+auto columns_of(const thrust::zip_iterator<Tuple>& rows);
+
+template <class Iterator>
+auto columns_of(const Iterator& column) {
+  return ::cuda::std::make_tuple(detail::unwrap(column));
+}
+
+template <class Tuple>
+auto columns_from(const Tuple& iterators, std::int64_t row) {
+  return ::cuda::std::apply(
+      [row](const auto&... each) {
+        return ::cuda::std::tuple_cat(detail::columns_of(each + row)...);
+      },
+      iterators);
+}
+
+template <class... Iterators>
+auto columns_of(const zip_iterator<Iterators...>& rows) {
+  return detail::columns_from(rows.access().columns, rows.position());
+}
+
+template <class Tuple>
+auto columns_of(const thrust::zip_iterator<Tuple>& rows) {
+  return detail::columns_from(rows.get_iterator_tuple(), 0);
+}
+
+using no_columns = ::cuda::std::tuple<>;
+
+template <class Columns>
+inline constexpr bool are_writable_v = false;
+template <class... Iterators>
+inline constexpr bool are_writable_v<::cuda::std::tuple<Iterators...>> =
+    (is_writable_v<Iterators> && ...);
+
+//! Calls `function` with a value of the narrowest type that numbers `size` rows.
+template <class Function>
+void with_index_type(std::int64_t size, const Function& function) {
+  if (size <= UINT32_MAX) {
+    function(std::uint32_t{});
+  } else {
+    function(std::uint64_t{});
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,148 @@
+// From the arguments of a public sort to a request and an order, with the checks that need no data.
+#pragma once
+
+#include <thrust_ext/detail/iterator/columns.h>
+#include <thrust_ext/order.h>
+
+#include <thrust/functional.h>
+#include <cuda/std/functional>
+
+#include <functional>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! The keys of a sort, and what it does with the permutation that it finds.
+template <class Keys, class KeyColumns, class ValueColumns>
+struct sort_request {
+  Keys keys;
+  KeyColumns key_columns;  // the keys again, if they move
+  ValueColumns value_columns;
+  std::int64_t size;
+
+  auto columns() const { return ::cuda::std::tuple_cat(key_columns, value_columns); }
+};
+
+template <class Keys, class Indices>
+struct argsort_request {
+  Keys keys;
+  Indices indices;
+  std::int64_t size;
+};
+
+template <class Index, class Indices>
+struct write_index {
+  const Index* permutation;
+  Indices indices;
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    detail::write(indices, i, static_cast<value_t<Indices>>(permutation[i]));
+  }
+};
+
+template <class Compare>
+inline constexpr bool is_order_v = std::is_base_of_v<order_comparator<Compare>, Compare>;
+
+template <class Compare, class Key, template <class> class... Functions>
+inline constexpr bool is_one_of_v =
+    ((std::is_same_v<Compare, Functions<Key>> || std::is_same_v<Compare, Functions<void>>) || ...);
+
+// Thrust 3 made its own `less` and `greater` aliases of these.
+#if THRUST_VERSION < 300000
+template <class Compare, class Key>
+inline constexpr bool is_less_v =
+    is_one_of_v<Compare, Key, std::less, ::cuda::std::less, thrust::less>;
+template <class Compare, class Key>
+inline constexpr bool is_greater_v =
+    is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater, thrust::greater>;
+#else
+template <class Compare, class Key>
+inline constexpr bool is_less_v = is_one_of_v<Compare, Key, std::less, ::cuda::std::less>;
+template <class Compare, class Key>
+inline constexpr bool is_greater_v = is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater>;
+#endif
+
+//! The order that `less` or `greater` stands for; any other comparator as it is.
+template <class Key, class Compare>
+auto as_order(const Compare& compare) {
+  if constexpr (is_less_v<Compare, Key> || is_greater_v<Compare, Key>) {
+    return direction<is_greater_v<Compare, Key>>{};
+  } else {
+    return compare;
+  }
+}
+
+template <class Compare, class Key>
+inline constexpr bool is_radix_sortable_v = is_order_v<Compare> && key_traits<Key>::has_codes;
+
+//! Compares row numbers by their keys.
+template <class Keys, class Compare>
+struct compare_rows {
+  Keys keys;
+  mutable Compare compare;
+
+  THRUST_EXT_EITHER_SIDE
+  template <class Index>
+  THRUST_EXT_HOST_DEVICE bool operator()(Index a, Index b) const {
+    // References bind to stored keys without a copy, and to the values of proxies.
+    const value_t<Keys>& key_a = *(keys + static_cast<std::int64_t>(a));
+    const value_t<Keys>& key_b = *(keys + static_cast<std::int64_t>(b));
+    return compare(key_a, key_b);
+  }
+};
+
+template <class Keys, class Compare>
+constexpr bool require_order() {
+  if constexpr (is_order_v<Compare>) {
+    return require_directions<Compare, value_t<Keys>>();
+  } else {
+    return true;
+  }
+}
+
+template <class Columns>
+constexpr bool require_writable_columns() {
+  static_assert(
+      are_writable_v<Columns>,
+      "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
+      "for keys that are read-only or computed");
+  return are_writable_v<Columns>;
+}
+
+template <class Keys, class KeyColumns, class ValueColumns>
+constexpr bool require_outputs(const sort_request<Keys, KeyColumns, ValueColumns>* /*type*/) {
+  return require_writable_columns<
+      decltype(std::declval<sort_request<Keys, KeyColumns, ValueColumns>>().columns())>();
+}
+
+template <class Keys, class Indices>
+constexpr bool require_outputs(const argsort_request<Keys, Indices>* /*type*/) {
+  return require_integers<Indices>() && require_writable<Indices>();
+}
+
+template <class Request, class Compare>
+constexpr bool require_sortable() {
+  return require_order<decltype(Request::keys), Compare>() &&
+         require_outputs(static_cast<const Request*>(nullptr));
+}
+
+template <class Keys, class ValueColumns>
+auto make_sort_request(Keys first, Keys last, const ValueColumns& values) {
+  return sort_request<decltype(detail::unwrap(first)), decltype(detail::columns_of(first)),
+                  ValueColumns>{detail::unwrap(first), detail::columns_of(first), values,
+                                length_of(first, last)};
+}
+
+template <class Keys, class Indices>
+auto make_argsort_request(Keys first, Keys last, Indices indices) {
+  const std::int64_t n = length_of(first, last);
+  if constexpr (is_integer_v<value_t<Indices>>) {
+    if (n > 0 && !in_range<value_t<Indices>>(n - 1)) {
+      fail<std::overflow_error>("the index type cannot hold ", n - 1, ", the last of ", n, " rows");
+    }
+  }
+  return argsort_request<decltype(detail::unwrap(first)), decltype(detail::unwrap(indices))>{
+      detail::unwrap(first), detail::unwrap(indices), n};
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

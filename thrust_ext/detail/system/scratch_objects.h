@@ -1,0 +1,56 @@
+#pragma once
+
+#include <thrust_ext/detail/system/executor.h>
+
+#include <memory>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class T, class Make>
+struct construct_one {
+  T* objects;
+  Make make;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    ::new (static_cast<void*>(objects + i)) T(make(i));
+  }
+};
+
+//! Scratch for values of the user's types. On the host they may own resources and throw when
+//! copied; on a GPU they must be trivially destructible.
+template <class T, class Executor>
+class scratch_objects {
+ public:
+  scratch_objects(Executor& executor, std::int64_t count)
+      : executor_(&executor), memory_(executor, count), count_(count) {}
+  scratch_objects(const scratch_objects&) = delete;
+  scratch_objects& operator=(const scratch_objects&) = delete;
+  ~scratch_objects() { std::destroy_n(data(), constructed_); }
+
+  //! Constructs element i from `make(i)`.
+  template <class Make>
+  void construct(const Make& make) {
+    const construct_one<T, Make> construct_at{data(), make};
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      executor_->for_each(count_, construct_at);
+    } else {
+      // In order, because an exception cannot leave a parallel loop.
+      for (; constructed_ < count_; ++constructed_) {
+        construct_at(constructed_);
+      }
+    }
+  }
+
+  T* data() const { return memory_.data(); }
+
+ private:
+  Executor* executor_;
+  scratch<T, Executor> memory_;
+  std::int64_t count_;
+  std::int64_t constructed_ = 0;
+};
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

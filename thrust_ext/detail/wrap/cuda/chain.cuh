@@ -1,0 +1,206 @@
+// Finds where one chain of forward jumps enters every cell of an array, in linear work.
+//
+// Elements are grouped into cells, cells into nodes of level 1, those into nodes of level 2, and so
+// on, 32 at a time. Going up, each level gets a table from the possible entries of a node to the
+// first element past it; all entries are followed, so chains need never merge. Coming down, the
+// true entry of a node gives the true entries of its children.
+//
+// Tables only save hops. An entry that a table leaves out is followed through the levels below.
+#pragma once
+
+#include <thrust_ext/detail/wrap/tuning.h>
+#include <thrust_ext/detail/wrap/cuda/control.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+inline constexpr int chain_levels = 3;
+inline constexpr int fan_shift = 5;
+
+struct chain {
+  int* jumps = nullptr;  // a later element for each; itself if that is unknown
+  int size = 0;
+  int cell_shift = 0;
+  int top = 0;                             // the highest level with more than one node
+  int* tables[chain_levels + 1] = {};      // by level, from 1
+  int table_shift[chain_levels + 1] = {};  // a table covers this many bits of its node's offsets
+  int* entries[chain_levels + 1] = {};  // by level: the chain's first element at or past each node
+  int* sources = nullptr;  // for each piece, the first element that jumps into it; null for any
+  batch_flags* flags = nullptr;
+  gate route;
+
+  __host__ __device__ int node_shift(int level) const { return cell_shift + (fan_shift * level); }
+  __host__ __device__ int node_count(int level) const {
+    return ((size - 1) >> node_shift(level)) + 1;
+  }
+
+  //! The lowest level whose tables exist. Where a node takes at most four hops, a table saves
+  //! little.
+  __device__ int lowest_table() const {
+    int level = 1;
+#pragma unroll
+    for (int l = 1; l <= chain_levels; ++l) {
+      level += sources != nullptr && (flags->shortest_hop >> (node_shift(l) - 2)) != 0 ? 1 : 0;
+    }
+    return level;
+  }
+
+  //! Where to read the longest hop from `element`, reached from `from`, within levels up to
+  //! `Level`. A table holds only entries: elements reached from before their node.
+  template <int Level>
+  __device__ const int* hop(int lowest, int from, int element) const {
+    const int* address = jumps + element;
+#pragma unroll
+    for (int l = 1; l <= Level; ++l) {
+      const int node = element >> node_shift(l);
+      const int start = node << node_shift(l);
+      if (l >= lowest && l <= top && from < start && ((element - start) >> table_shift[l]) == 0) {
+        address = tables[l] + ((node << table_shift[l]) + (element - start));
+      }
+    }
+    return address;
+  }
+};
+
+template <int Level>
+__global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links) {
+  constexpr int each = (1 << piece_shift) / warp_size;
+  if (!links.route.is_open() || Level < links.lowest_table()) {
+    return;
+  }
+  const int lowest = links.lowest_table();
+  const int node_shift = links.node_shift(Level);
+  const int piece_bits = links.table_shift[Level] - piece_shift;
+  const int pieces = links.node_count(Level) << piece_bits;
+  const auto start_of = [&](int piece) { return (piece >> piece_bits) << node_shift; };
+  const auto first_of = [&](int piece) {
+    return start_of(piece) + ((piece & ((1 << piece_bits) - 1)) << piece_shift);
+  };
+
+  // An odd stride spreads the first pieces of the nodes, often the only ones wanted, over all
+  // warps.
+  const int stride = warp_count() - 1;
+  for (int base = warp_index(); warp_index() < stride && base < pieces;
+       base += stride * warp_size) {
+    const int candidate = base + (lane_index() * stride);
+    const bool wanted = candidate < pieces && first_of(candidate) < links.size &&
+                        (links.sources == nullptr ||
+                         links.sources[first_of(candidate) >> piece_shift] < start_of(candidate));
+    for (unsigned todo = __ballot_sync(all_lanes, wanted); todo != 0; todo &= todo - 1) {
+      const int piece = base + ((__ffs(static_cast<int>(todo)) - 1) * stride);
+      const int end = static_cast<int>(
+          lesser<std::int64_t>(start_of(piece) + (std::int64_t{1} << node_shift), links.size));
+      int from[each];
+      int element[each];
+#pragma unroll
+      for (int k = 0; k < each; ++k) {
+        from[k] = start_of(piece) - 1;
+        element[k] = first_of(piece) + (k * warp_size) + lane_index();
+      }
+      for (bool moving = true; moving;) {
+        int to[each];
+        moving = false;
+#pragma unroll
+        for (int k = 0; k < each; ++k) {
+          to[k] =
+              element[k] < end ? *links.hop<Level - 1>(lowest, from[k], element[k]) : element[k];
+        }
+#pragma unroll
+        for (int k = 0; k < each; ++k) {
+          moving |= to[k] != element[k] && to[k] < end;
+          from[k] = element[k];
+          element[k] = to[k];
+        }
+      }
+#pragma unroll
+      for (int k = 0; k < each; ++k) {
+        links.tables[Level][(piece << piece_shift) + (k * warp_size) + lane_index()] = element[k];
+      }
+    }
+  }
+}
+
+//! Takes the true entry of a node above `Level`, and finds those of its children. A warp to a node,
+//! so that chains which run differently do not wait for each other.
+template <int Level>
+__global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
+  const bool from_root = Level == links.top;
+  const int parent = warp_index();
+  const int first = parent << fan_shift;
+  if (lane_index() != 0 || !links.route.is_open() ||
+      first >= (from_root ? 1 : links.node_count(Level))) {
+    return;
+  }
+  const int last = from_root ? links.node_count(Level)
+                             : lesser(first + (1 << fan_shift), links.node_count(Level));
+  const int lowest = links.lowest_table();
+  int element = from_root ? links.flags->first_element
+                          : links.entries[lesser(Level + 1, chain_levels)][parent];
+  int from = (first << links.node_shift(Level)) - 1;
+  for (int child = first; child < last; ++child) {
+    while (element < child << links.node_shift(Level)) {
+      // Where a table stopped at a jump that was unknown then, the next hop reads the jump itself.
+      const int to = *links.hop<Level>(lowest, from, element);
+      from = element;
+      element = to;
+    }
+    links.entries[Level][child] = element;
+  }
+}
+
+//! A chain over `size` elements. With `sparse`, any element can be an entry and `sources` tells
+//! which are; tables then cover whole nodes, except the top ones, where a quarter keeps scratch
+//! under 16 bytes an element and a miss costs little. Otherwise they cover a node's first cell.
+inline chain take_chain(workspace& space, int size, int cell_shift, bool sparse, batch_flags* flags,
+                        gate route) {
+  chain links;
+  links.size = size;
+  links.cell_shift = cell_shift;
+  links.flags = flags;
+  links.route = route;
+  links.jumps = space.take<int>(std::int64_t{links.node_count(0)} << cell_shift);
+  links.sources =
+      sparse ? space.take<int>(std::int64_t{links.node_count(0)} << (cell_shift - piece_shift))
+             : nullptr;
+  links.entries[0] = space.take<int>(links.node_count(0));
+  for (int level = 1; level <= chain_levels; ++level) {
+    links.table_shift[level] = sparse ? links.node_shift(level) - (level == chain_levels ? 2 : 0)
+                                      : larger(cell_shift, int{piece_shift});
+    if (links.node_count(level) > 1) {
+      links.top = level;
+      links.tables[level] = space.take<int>(
+          lesser(links.node_count(level) << links.table_shift[level], size + (1 << piece_shift)));
+      links.entries[level] = space.take<int>(links.node_count(level));
+    }
+  }
+  return links;
+}
+
+template <int Level = 1>
+void enqueue_chain_tables(const workspace& space, const chain& links) {
+  if (Level <= links.top) {
+    const std::int64_t pieces = std::int64_t{links.node_count(Level)}
+                                << (links.table_shift[Level] - piece_shift);
+    space.launch_resident(build_chain_tables<Level>,
+                          ::cuda::ceil_div(pieces + 1, chain_threads / warp_size), chain_threads, links);
+  }
+  if constexpr (Level < chain_levels) {
+    enqueue_chain_tables<Level + 1>(space, links);
+  }
+}
+
+//! Fills `entries[0]`. Every jump on the true chain must be known.
+template <int Level = chain_levels>
+void enqueue_chain_descent(const workspace& space, const chain& links) {
+  if (Level <= links.top) {
+    space.launch(descend_chain<Level>,
+                 ::cuda::ceil_div(links.node_count(Level), (chain_threads / warp_size) << fan_shift),
+                 chain_threads, links);
+  }
+  if constexpr (Level > 0) {
+    enqueue_chain_descent<Level - 1>(space, links);
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,65 @@
+// What the kernels of one wrap-around scan share in device memory. They choose their own route
+// through it, so a captured graph is right for any data.
+#pragma once
+
+#include <thrust_ext/detail/wrap/loop.h>
+#include <thrust_ext/detail/system/cuda/workspace.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! The input is scanned in batches of at most `longest_batch` items. This is reset for each.
+struct batch_flags {
+  int needs_search;    // the short route gave up
+  int has_negative_or_large;  // some item is negative, or too large for 32-bit sums
+  int shortest_hop;    // about the shortest of the search's jumps
+  int first_element;   // of the chain
+  int first_unfit;     // the first position whose sum the output cannot hold
+};
+
+template <class Item>
+struct wrap_control {
+  batch_flags flags;
+  wrap_outcome<Item> so_far;  // after the batches already finished
+  wrap_state<Item> next;      // after this batch
+};
+
+//! Lets a kernel run only on one route.
+struct gate {
+  const int* flag = nullptr;
+  bool when_set = false;
+
+  __device__ bool is_open() const { return flag == nullptr || (*flag != 0) == when_set; }
+};
+
+//! The batch cut into chunks, each of which one thread can replay from its entry state.
+template <class Item>
+struct chunk_states {
+  wrap_state<Item>* entries;
+  int shift;
+  int count;
+  gate route;
+};
+
+template <class Item>
+chunk_states<Item> take_chunk_states(workspace& space, int n, int shift, gate route) {
+  const auto count = static_cast<int>(::cuda::ceil_div(n, std::int64_t{1} << shift));
+  return {space.take<wrap_state<Item>>(count), shift, count, route};
+}
+
+//! Runs the loop over 32 items on chip, the first at `position`, with `breaks` as their key bits.
+//! `visit(k, starts)` follows each step.
+template <bool HasForcedCuts, class Step, class Sum, class Read, class Visit>
+__device__ void run_group(const Step& step, cursor<Sum>& open, int position, std::uint32_t breaks,
+                          Read read, Visit visit) {
+  open.head -= position;  // so that positions in the loop are constants
+#pragma unroll
+  for (int k = 0; k < 32; ++k) {
+    const bool forced = HasForcedCuts && (step.is_full(open, k) | (((breaks >> k) & 1) != 0));
+    visit(k, step.advance(open, static_cast<Sum>(read(k)), k, forced));
+  }
+  open.head += position;
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,256 @@
+// The search route's jumps for non-negative items below 2^20, which is the usual case.
+//
+// Their prefix sums never fall, so the head after item i + 1 is never before the head after item i.
+// A warp therefore merges two streams: it takes a few strips in a turn, 32 items at a time, and slides a
+// window of prefix sums along the place where their segments end, however far ahead that is. Each
+// item costs a search of 64 sums on chip. The strip index moves the window over long gaps.
+#pragma once
+
+#include <thrust_ext/detail/wrap/tuning.h>
+#include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+
+//! A turn pays once for placing its window, so it is as long as leaves work for every warp.
+inline int strips_per_turn(int strips) {
+  return larger(lesser(strips >> 13, 8), 1);
+}
+
+template <class Input>
+__device__ vector<int, 4> load_small_slice(const Input& input, int slice, int n) {
+  const auto items = load_vector<4>(input.items, slice + (4 * lane_index()), n);
+  return {{static_cast<int>(items.at[0]), static_cast<int>(items.at[1]),
+           static_cast<int>(items.at[2]), static_cast<int>(items.at[3])}};
+}
+
+//! The sums that the rule tests from `position` on, less `base`: two slices in a ring on chip, whose
+//! start is repeated at its end so that a search need not wrap.
+template <class Input, class Sum>
+class sum_window {
+ public:
+  static constexpr int span = 64;
+  static constexpr int ring_size = 2 * slice_size;
+  using storage = vector<int, ring_size + span>;
+
+  __device__ sum_window(const Input& input, int n, const strip_index<Sum>& index, storage& ring)
+      : input_(input), n_(n), index_(index), ring_(ring.at) {}
+
+  int position = 0;  // no segment still to be searched for ends before this
+
+  //! Bounds are sums from the start of a strip, plus `origin`.
+  __device__ void set_origin(Sum origin) {
+    origin_ = origin;
+    offset_ = static_cast<int>(larger<Sum>(lesser<Sum>(origin - base_, above_all), -(1 << 30)));
+  }
+
+  //! Moves on to the first strip in which a segment with the sum `low` before it can end.
+  __device__ void seek(int low) {
+    position =
+        larger(position, index_.first_above(position >> strip_shift, origin_ + low) << strip_shift);
+    if (position >= loaded_) {
+      restart();
+    }
+  }
+
+  __device__ void start(int first, Sum origin) {
+    position = first;
+    loaded_ = 0;
+    origin_ = origin;
+    seek(0);
+  }
+
+  //! How far from `position` the segment ends; `span` - 1 if not nearer.
+  __device__ int search(int low) {
+    while (position + span > loaded_) {
+      load_slice();
+    }
+    return count_at_most<span>(ring_ + (position & (ring_size - 1)), low + offset_);
+  }
+
+ private:
+  //! Sums are restarted soon after 2^30. Adding a strip's sum to this still fits.
+  static constexpr int above_all = (1 << 30) + (1 << 28);
+
+  __device__ void restart() {
+    const int strip = lesser(position >> strip_shift, index_.count - 1);
+    loaded_ = strip << strip_shift;
+    base_ = index_.bases[strip];
+    total_ = 0;
+    ahead_ = load_small_slice(input_, loaded_, n_);
+    set_origin(origin_);
+  }
+
+  __device__ void load_slice() {
+    if (total_ >= 1 << 30) {
+      restart();
+    }
+    vector<int, 4> sums = slice_sums(ahead_, total_);
+#pragma unroll
+    for (int k = 0; k < 4; ++k) {
+      sums.at[k] += Input::step_type::own_item_tested * ahead_.at[k];
+    }
+    auto* const slices = reinterpret_cast<vector<int, 4>*>(ring_);
+    const int slot = ((loaded_ & (ring_size - 1)) / 4) + lane_index();
+    __syncwarp();
+    slices[slot] = sums;
+    if (slot < span / 4) {
+      slices[slot + (ring_size / 4)] = sums;
+    }
+    __syncwarp();
+    loaded_ += slice_size;
+    ahead_ = load_small_slice(input_, loaded_, n_);
+  }
+
+  const Input& input_;
+  int n_;
+  const strip_index<Sum>& index_;
+  int* ring_;
+  Sum origin_ = 0;
+  Sum base_ = 0;
+  int offset_ = 0;
+  int loaded_ = 0;  // the ring ends here
+  int total_ = 0;
+  vector<int, 4> ahead_{};
+};
+
+//! Replaces the sum before each item of the strip at `first` by the next head after the item.
+//! `cap_of(place)` is where the item's segment ends at the latest; it does not fall either.
+template <class Window, class CapOf>
+__device__ void find_next_heads(Window& window, int first, int* slots, CapOf cap_of) {
+  constexpr int not_found = Window::span - 1;
+  // Sliding costs about as much as a seek after this many windows.
+  constexpr int most_slides = 8;
+#pragma unroll 2
+  for (int place = lane_index(); place < strip_size; place += warp_size) {
+    const int low = slots[place];
+    const int cap = cap_of(place);
+    int distance = window.search(low);
+    int next = window.position + distance;
+    int furthest = lane_value(next, warp_size - 1);
+    if (furthest == window.position + not_found) {
+      for (int slides = 1; true; ++slides) {
+        const bool is_open = distance == not_found && next < cap;
+        const unsigned open = __ballot_sync(all_lanes, is_open);
+        if (open == 0) {
+          break;
+        }
+        window.position += not_found;
+        if (slides % most_slides == 0) {
+          window.seek(lane_value(low, __ffs(static_cast<int>(open)) - 1));
+        }
+        const int found = window.search(low);
+        distance = is_open ? found : 0;
+        next = is_open ? window.position + found : next;
+      }
+      furthest = larger(window.position, lane_value(lesser(next, cap), warp_size - 1));
+    }
+    window.position = furthest;
+    slots[place] = lesser(larger(next, first + place + 1), cap);
+  }
+  __syncwarp();
+}
+
+template <class Input, class Sum>
+__global__ void __launch_bounds__(rising_warps* warp_size, 8)
+    link_by_window(Input input, int n, strip_index<Sum> index, chain links, int turn) {
+  using window_type = sum_window<Input, Sum>;
+  __shared__ struct {
+    typename window_type::storage ring;
+    vector<int, strip_size> slots;
+    std::uint16_t last[strip_size];
+  } memory[rising_warps];
+  if (!links.route.is_open() || links.flags->has_negative_or_large != 0) {
+    return;
+  }
+  auto& own = memory[warp_in_block()];
+  int* const slots = own.slots.at;
+  window_type window(input, n, index, own.ring);
+  const Sum limit = clamp_to(input.step.strict_limit(), sum_bound<Sum>());
+  const int max_items = input.step.local_max_items();
+  int shortest_hop = nowhere;
+
+  for (int start = warp_index() * turn; start < index.count; start += warp_count() * turn) {
+    for (int strip = start; strip < lesser(start + turn, index.count); ++strip) {
+      const int first = strip << strip_shift;
+      vector<int, 4> slices[strip_slices];
+#pragma unroll
+      for (int r = 0; r < strip_slices; ++r) {
+        slices[r] = load_small_slice(input, first + (r * slice_size), n);
+      }
+      const Sum origin = limit + index.bases[strip];
+      int total = 0;
+      __syncwarp();
+#pragma unroll
+      for (int r = 0; r < strip_slices; ++r) {
+        scan_slice(slices[r], slots + (r * slice_size), total);
+      }
+      __syncwarp();
+      if (strip == start) {
+        window.start(first, origin);
+      }
+      window.set_origin(origin);
+
+      if (input.breaks.exist()) {
+        // Lane g holds the key bits of group g, and the first break after that group.
+        const std::uint32_t word = strip_breaks(input.breaks, strip, n);
+        const int later_strip = index.first_above(strip + 1, above_every_sum<Sum>() - 1);
+        const unsigned later_groups = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
+        const int own_break =
+            first + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+        const int in_strip =
+            lane_value(own_break, (__ffs(static_cast<int>(later_groups)) - 1) & 31);
+        const int beyond =
+            later_strip < index.count ? first_break_in(input.breaks, later_strip, n) : n;
+        const int following = later_groups != 0 ? in_strip : beyond;
+        find_next_heads(window, first, slots, [&](int place) {
+          const std::uint32_t later = lane_value(word, place / warp_size) & (~1U << lane_index());
+          const int after_group = lane_value(following, place / warp_size);
+          return lesser(first + place + max_items,
+                        later != 0
+                            ? first + (place & -warp_size) + __ffs(static_cast<int>(later)) - 1
+                            : after_group);
+        });
+      } else {
+        find_next_heads(window, first, slots,
+                        [&](int place) { return lesser(first + place + max_items, n); });
+      }
+
+      const int nearest = slots[0];
+      const int furthest = lesser(slots[strip_size - 1], n - 1);
+      shortest_hop = lesser(shortest_hop, nearest < n ? nearest - first : nowhere);
+      // Landings that are close together mark their whole range; scattered ones mark only their
+      // own.
+      if (furthest - nearest < 2 * strip_size) {
+        const int piece = (larger(nearest, first + strip_size) >> piece_shift) + lane_index();
+        if (piece <= furthest >> piece_shift) {
+          atomicMin(&links.sources[piece], first);
+        }
+      } else {
+        for (int place = lane_index(); place < strip_size; place += warp_size) {
+          mark_landing(links, first, slots[place]);
+        }
+      }
+
+      if (nearest >= first + strip_size) {
+#pragma unroll
+        for (int k = lane_index(); k < strip_size / 4; k += warp_size) {
+          reinterpret_cast<vector<int, 4>*>(links.jumps + first)[k] =
+              reinterpret_cast<vector<int, 4>*>(slots)[k];
+        }
+      } else {
+        int next[strip_groups];
+#pragma unroll
+        for (int g = 0; g < strip_groups; ++g) {
+          next[g] = slots[(g * warp_size) + lane_index()];
+        }
+        store_jumps(links, first, next, own.last);
+      }
+    }
+  }
+  note_shortest_hop(links, shortest_hop);
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,163 @@
+// A whole scan in one block, for inputs so small that launches would be most of the cost.
+//
+// The block takes a tile at a time, a thread to an item. For integers each thread searches for the
+// head that would follow its item, and doubling those links marks the true heads. Floats are run
+// through the loop by one thread.
+#pragma once
+
+#include <thrust_ext/detail/wrap/tuning.h>
+#include <thrust_ext/detail/wrap/max_tree.h>
+#include <thrust_ext/status.h>
+#include <thrust_ext/detail/wrap/cuda/strip_index.cuh>
+
+#include <cub/block/block_scan.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+
+template <class Item>
+__device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n) {
+  if (!outcome.failed()) {
+    return {error::none, 0, 0, n};
+  }
+  // The device's conversion from floating point saturates by itself.
+  auto value = static_cast<std::int64_t>(outcome.state.sum);
+  if constexpr (std::is_integral_v<Item>) {
+    value = clamp_to<std::int64_t>(outcome.state.sum, INT64_MAX);
+  }
+  return {error::sum_overflow, outcome.unfit_position, value, outcome.unfit_position};
+}
+
+//! The head of this thread's item among the tile's `length`, or -1 for the carried segment.
+//! `tested` has the sums that the rule tests, with `above_every_sum` at key breaks and past the end.
+template <class Job, class Sum>
+__device__ int find_own_head(const Job& job, const typename Job::state& carried, Sum before,
+                             Sum* tested) {
+  __shared__ Sum inner[small_tile];
+  __shared__ std::uint16_t links[small_tile];
+  __shared__ bool is_head[small_tile + 1];
+  using head_scan = cub::BlockScan<int, small_tile, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename head_scan::TempStorage storage;
+
+  const int own = thread_in_block();
+  const max_tree<Sum, small_tile> tree{inner, tested};
+  for (int level = small_tile / 2; level > 0; level /= 2) {
+    __syncthreads();
+    if (own < level) {
+      tree.set(level + own);
+    }
+  }
+  __syncthreads();
+  const auto bound = [&](int128 base) {
+    return clamp_to(job.step.strict_limit() + base, sum_bound<Sum>());
+  };
+  int next = lesser(tree.first_above(own + 1, bound(before)), own + job.step.local_max_items());
+  // Every thread can tell by itself whether its item is the first to end the carried segment.
+  const int first_head = lesser(tree.first_above(0, bound(-carried.sum)), job.step.room(carried));
+  is_head[own] = own == first_head;
+  for (int hops = 1; hops < small_tile; hops *= 2) {
+    const bool reached = is_head[own];
+    links[own] = static_cast<std::uint16_t>(next);
+    __syncthreads();
+    if (reached && next < small_tile) {
+      is_head[next] = true;
+    }
+    next = next < small_tile ? links[next] : next;
+    __syncthreads();
+  }
+  int head = is_head[own] ? own : -1;
+  head_scan(storage).InclusiveScan(head, head, [](int a, int b) { return larger(a, b); });
+  return head;
+}
+
+template <class Job>
+__device__ void scan_integer_tile(const Job& job, int length, typename Job::outcome& outcome) {
+  using sum_type = batch_sum_t<typename Job::item_type>;
+  using sum_scan = cub::BlockScan<sum_type, small_tile, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename sum_scan::TempStorage storage;
+  __shared__ sum_type sums[small_tile];
+  __shared__ int first_unfit;
+
+  const int own = thread_in_block();
+  const auto carried = outcome.state;
+  const sum_type item = own < length ? detail::read(job.items, own) : 0;
+  sum_type before = 0;
+  sum_scan(storage).ExclusiveSum(item, before);
+  const bool ends_all = own >= length || job.breaks.at(own);
+  sums[own] = ends_all ? above_every_sum<sum_type>() : before + (item * Job::step_type::own_item_tested);
+  if (own == 0) {
+    first_unfit = small_tile;
+  }
+  const int head = find_own_head(job, carried, before, sums);
+  sums[own] = before;
+  __syncthreads();
+
+  const int128 sum = before + item + (head < 0 ? carried.sum : -int128{sums[head]});
+  if constexpr (Job::sink_type::takes_sums) {
+    if (own < length && !job.sink.put(own, sum, head == own)) {
+      atomicMin(&first_unfit, own);
+    }
+  } else {
+    const std::uint32_t heads = __ballot_sync(all_lanes, own < length && head == own);
+    if (lane_index() == 0 && own < length) {
+      job.sink.words[own / warp_size] = heads;
+    }
+  }
+  __syncthreads();
+  if (own == lesser(first_unfit, length - 1)) {
+    outcome.state = {sum, head < 0 ? carried.count + length : length - head};
+    outcome.unfit_position = own == first_unfit ? own : Job::outcome::none;
+  }
+}
+
+template <class Job>
+__device__ void scan_float_tile(const Job& job, int length, typename Job::outcome& outcome) {
+  using item = typename Job::item_type;
+  __shared__ item staged[small_tile];
+  if (thread_in_block() < length) {
+    staged[threadIdx.x] = detail::read(job.items, threadIdx.x);
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    const wrap_job<typename Job::step_type, const item*, typename Job::sink_type> on_chip{
+        job.step, staged, job.breaks, job.sink};
+    outcome = on_chip.run(outcome.state, length);
+  }
+}
+
+//! Writes `outcome` and `result`, each unless it is null.
+template <class Job>
+__global__ void __launch_bounds__(small_tile)
+    scan_small(Job job, int n, typename Job::state start, typename Job::outcome* outcome,
+               status* result) {
+  __shared__ cub::Uninitialized<typename Job::outcome> storage;
+  auto& so_far = storage.Alias();
+  if (threadIdx.x == 0) {
+    so_far = {start};
+  }
+  __syncthreads();
+  int first = 0;
+  for (; first < n && !so_far.failed(); first += small_tile) {
+    const int length = lesser(n - first, int{small_tile});
+    if constexpr (std::is_integral_v<typename Job::item_type>) {
+      scan_integer_tile(job.from(first), length, so_far);
+    } else {
+      scan_float_tile(job.from(first), length, so_far);
+    }
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) {
+    auto whole = so_far;
+    whole.unfit_position += whole.failed() ? first - small_tile : 0;
+    if (outcome != nullptr) {
+      *outcome = whole;
+    }
+    if (result != nullptr) {
+      *result = to_status(whole, n);
+    }
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,200 @@
+// The prefix sum at the start of every strip, and a 32-way tree of the largest sums within strips.
+// Together they tell in which strip a segment ends, without any sum per item in device memory.
+#pragma once
+
+#include <thrust_ext/detail/wrap/tuning.h>
+#include <thrust_ext/detail/wrap/cuda/chain.cuh>
+#include <thrust_ext/detail/wrap/cuda/strip.cuh>
+
+#include <cub/device/device_scan.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+inline constexpr int peak_threads = warp_size * warp_size;
+
+//! The peak of a strip in which the key changes: every open segment ends there.
+template <class Sum>
+__device__ constexpr Sum above_every_sum() {
+  return (sum_bound<Sum>() - 1) + sum_bound<Sum>();
+}
+
+template <class Sum>
+struct strip_index {
+  Sum* totals;  // of each strip
+  Sum* bases;   // the sum before each strip
+  Sum* peaks;   // three levels, one after another: the largest prefix sum that the rule tests
+  int count;
+
+  __host__ __device__ int size_of(int level) const { return ((count - 1) >> (5 * level)) + 1; }
+
+  __host__ __device__ int start_of(int level) const {
+    return (level > 0 ? size_of(0) : 0) + (level > 1 ? size_of(1) : 0);
+  }
+
+  //! The first strip at or after `strip` whose peak is above `bound`, or `count`. For a whole warp.
+  __device__ int first_above(int strip, Sum bound) const {
+    int level = 0;
+    int node = strip;
+    const auto look = [&] {
+      const int k = (node & -warp_size) + lane_index();
+      const bool above = k >= node && k < size_of(level) && peaks[start_of(level) + k] > bound;
+      const int lane = __ffs(static_cast<int>(__ballot_sync(all_lanes, above))) - 1;
+      node = (node & -warp_size) + (lane < 0 ? warp_size : lane);
+      return lane >= 0;
+    };
+    while (!look()) {
+      if (node >= size_of(level)) {
+        return count;
+      }
+      if (level < 2) {
+        ++level;
+        node /= warp_size;
+      }
+    }
+    while (level > 0) {
+      --level;
+      node *= warp_size;
+      look();
+    }
+    return node;
+  }
+};
+
+//! Lane g gets the key bits of the strip's group g.
+__device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip, int n) {
+  const int position = (strip << strip_shift) + (lane_index() * warp_size);
+  return lane_index() < strip_groups && position < n ? breaks.word(position) : 0;
+}
+
+//! The position of the first key break in a strip, or `nowhere`. For a whole warp.
+__device__ inline int first_break_in(const key_breaks& breaks, int strip, int n) {
+  const std::uint32_t word = strip_breaks(breaks, strip, n);
+  const int own =
+      (strip << strip_shift) + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+  return -warp_max(word == 0 ? -nowhere : -own);
+}
+
+template <class Sum>
+struct strip_summary {
+  Sum total;
+  Sum peak;
+};
+
+//! Of the strip of which each lane has consecutive items; right in the last lane.
+template <int OwnItemTested, class Sum, class Items>
+__device__ strip_summary<Sum> summarize(const Items& own) {
+  Sum total = 0;
+  Sum peak = OwnItemTested == 1 ? Sum{own.at[0]} : 0;
+#pragma unroll
+  for (int k = 0; k < strip_groups; ++k) {
+    total += own.at[k];
+    peak = k + 1 < strip_groups + OwnItemTested ? larger(peak, total) : peak;
+  }
+  const Sum inclusive = warp_inclusive_sum(total);
+  return {inclusive, warp_running_max(peak + (inclusive - total))};
+}
+
+//! A warp to a strip. Also clears the marks of the strip's pieces.
+template <class Input, class Sum>
+__global__ void __launch_bounds__(summary_threads)
+    summarize_strips(Input input, int n, strip_index<Sum> index, chain links) {
+  constexpr int own_item_tested = Input::step_type::own_item_tested;
+  if (!links.route.is_open()) {
+    return;
+  }
+  bool has_negative_or_large = false;
+  for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
+    const int first = strip << strip_shift;
+    const auto own =
+        load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
+    typename Input::item_type bits = 0;
+    unsigned small_total = 0;
+    for (const auto item : own.at) {
+      bits |= item;
+      small_total += static_cast<unsigned>(item);
+    }
+    strip_summary<Sum> summary{};
+    if (__any_sync(all_lanes, Sum{bits} < 0 || Sum{bits} >= item_bound<std::int32_t>())) {
+      has_negative_or_large = true;
+      summary = summarize<own_item_tested, Sum>(own);
+    } else {
+      summary.total = warp_inclusive_sum(small_total);
+      summary.peak = summary.total - (own_item_tested == 1 ? 0 : own.at[strip_groups - 1]);
+    }
+    const bool has_break = __any_sync(all_lanes, strip_breaks(input.breaks, strip, n) != 0);
+    if (lane_index() == warp_size - 1) {
+      index.totals[strip] = summary.total;
+      index.peaks[strip] = has_break ? above_every_sum<Sum>() : summary.peak;
+    }
+    if (lane_index() < strip_size >> piece_shift) {
+      links.sources[(first >> piece_shift) + lane_index()] = nowhere;
+    }
+  }
+  if (has_negative_or_large && lane_index() == 0) {
+    links.flags->has_negative_or_large = 1;
+  }
+}
+
+//! CUB's scan cannot be skipped with the route, so it is given zeros then.
+template <class Sum>
+struct gated_total {
+  const Sum* totals;
+  gate route;
+  __device__ Sum operator()(std::int64_t strip) const {
+    return route.is_open() ? totals[strip] : 0;
+  }
+};
+
+template <class Sum>
+__global__ void __launch_bounds__(peak_threads)
+    build_peak_tree(strip_index<Sum> index, gate route) {
+  __shared__ Sum of_warp[warp_size];
+  if (!route.is_open()) {
+    return;
+  }
+  const auto strip = static_cast<int>(thread_index());
+  Sum peak = -above_every_sum<Sum>();
+  if (strip < index.count) {
+    peak = index.peaks[strip];
+    peak += peak == above_every_sum<Sum>() ? 0 : index.bases[strip];
+    index.peaks[strip] = peak;
+  }
+  peak = warp_max(peak);
+  if (lane_index() == 0) {
+    of_warp[warp_in_block()] = peak;
+    if (strip < index.count) {
+      index.peaks[index.start_of(1) + warp_index()] = peak;
+    }
+  }
+  __syncthreads();
+  peak = warp_max(of_warp[lane_index()]);
+  if (threadIdx.x == 0) {
+    index.peaks[index.start_of(2) + blockIdx.x] = peak;
+  }
+}
+
+template <class Input>
+auto enqueue_strip_index(workspace& space, const Input& input, int n, const chain& links) {
+  using sum = batch_sum_t<typename Input::item_type>;
+  strip_index<sum> index{};
+  index.count = links.node_count(0);
+  index.totals = space.take<sum>(index.count);
+  index.bases = space.take<sum>(index.count);
+  index.peaks = space.take<sum>(index.start_of(2) + index.size_of(2));
+
+  space.launch_resident(summarize_strips<Input, sum>,
+                        ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads, input,
+                        n, index, links);
+  const auto totals = make_computed_iterator<thrust::any_system_tag, sum>(
+      gated_total<sum>{index.totals, links.route});
+  space.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count,
+                                         space.stream());
+  });
+  space.launch(build_peak_tree<sum>, index.size_of(2), peak_threads, index, links.route);
+  return index;
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END
