@@ -2,7 +2,7 @@ thrust_ext_require(Catch2 3.3 catch2 3.6.0 https://github.com/catchorg/Catch2.gi
 # Clang 22 calls the __COUNTER__ that Catch2 would use an extension.
 add_compile_definitions(CATCH_CONFIG_NO_COUNTER)
 
-set(topics segments segment_iterators expand reduce_segments
+set(topics segments segment_iterators expand stock_calls reduce_segments scan_segments reduce_matrix sums overlap
            matrix_iterators broadcast_transform
            wrap_integers wrap_types wrap_floats
            zip sort_keys sort_tuples sort_rows
@@ -50,6 +50,7 @@ else()
 endif()
 
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
+  include(beside.cmake)
   add_library(host_unit OBJECT mixed_units/host_unit.cpp)
   target_link_libraries(host_unit PRIVATE thrust_ext)
   target_include_directories(host_unit PRIVATE ${THRUST_EXT_CCCL_FOLDERS})

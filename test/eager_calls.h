@@ -1,75 +1,175 @@
 // One call of each eager algorithm, on each of its paths, for the tests that must cover them all.
+// The lint fails if a call in the reference is missing here.
 #pragma once
 
 #include "support.h"
 
 #include <thrust_ext/thrust_ext.h>
 
+#include <thrust/transform.h>
+
 #include <functional>
 #include <map>
 
 namespace test {
 
-struct workload {
-  explicit workload(i64 size) : n(size) {}
+struct eager_call {
+  //! Returns how many results it wrote to the workload's `out()`.
+  std::function<i64()> run;
+  //! Whether it waits under `par_nosync` too.
+  bool reads_back;
+};
+
+struct by_remainder {
+  THRUST_EXT_HOST_DEVICE int operator()(int key) const { return key & 1023; }
+  THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const { return (a & 1023) < (b & 1023); }
+};
+
+struct add_rank {
+  int* items;
+  THRUST_EXT_HOST_DEVICE void operator()(i64 position, i64 /*segment*/, i64 rank) const {
+    items[position] += static_cast<int>(rank);
+  }
+};
+
+class workload {
+ public:
+  //! If `overlapping`, the output starts one place before the items.
+  workload(i64 size, bool overlapping) : n_(size), overlapping_(overlapping) {}
 
   //! Every array that a call reads, or changes in place.
   ints inputs() const {
-    return join<int>({to_host(counts), to_host(sorted), to_host(keys), to_host(extra)});
+    return join<int>({take(arena_.begin() + 1, n_), to_host(sorted_), to_host(keys_),
+                      to_host(extra_), take(reals_.begin(), n_)});
   }
+
+  ints results(i64 count) { return take(out(), count); }
 
   //! `allocator` is for the `segments` that calls return.
   template <class Policy, class Allocator>
-  std::map<std::string, std::function<void()>> calls(const Policy& policy,
-                                                     const Allocator& allocator) {
-    const auto first = counts.begin();
-    const auto last = counts.end();
-    const auto rows = ext::zip(counts, keys, extra);
-    return {
-        {"segments_from_counts",
-         [&, first, last] { ext::segments_from_counts(policy, first, last, allocator); }},
-        {"segments_from_offsets",
-         [&] { ext::segments_from_offsets(policy, sorted.begin(), sorted.end(), allocator); }},
-        {"segments_from_sorted_ids",
-         [&] {
-           ext::segments_from_sorted_ids(policy, sorted.begin(), sorted.end(), n, allocator);
-         }},
-        {"expand",
-         [&, first, last] {
-           ext::expand(policy, first, last, keys.begin(), out.begin(), out.end());
-         }},
-        {"reduce_segments",
-         [&] {
-           ext::reduce_segments(policy, keys.begin(), runs, out.begin(), 0, ::cuda::maximum<>{});
-         }},
-        {"wrap_scan, short", [&, first, last] { ext::wrap_scan(policy, first, last, first, 5); }},
-        {"wrap_scan, long", [&, first, last] { ext::wrap_scan(policy, first, last, first, 5000); }},
-        {"wrap_scan_by_key",
-         [&, first] {
-           ext::wrap_scan_by_key(policy, sorted.begin(), sorted.end(), first, first, 5);
-         }},
-        {"wrap_segments",
-         [&, first, last] { ext::wrap_segments(policy, first, last, 5000, allocator); }},
-        {"transform_with_row",
-         [&] {
-           ext::transform_with_row(policy, extra.begin(), ext::row_major(n / 4, 4), extra.begin(),
-                                   extra.begin(), ::cuda::std::plus<>{});
-         }},
-        {"soa_sort_by_key",
-         [&, rows] { ext::soa_sort_by_key(policy, keys.begin(), keys.end(), rows.begin()); }},
-        {"argsort", [&] { ext::argsort(policy, keys.begin(), keys.end(), out.begin()); }},
-        {"soa_permute",
-         [&, rows] { ext::soa_permute(policy, rows.begin(), rows.end(), sorted.begin()); }},
+  std::map<std::string, eager_call> calls(const Policy& policy, const Allocator& allocator) {
+    const i64 n = n_;
+    const auto first = arena_.begin() + 1;
+    const auto last = first + n;
+    const auto to = out();
+    const auto sorted = sorted_.begin();
+    const auto keys = keys_.begin();
+    const auto reals = reals_.begin();
+    const auto rows = ext::zip(keys_, extra_).begin();
+    const auto table = thrust::make_zip_iterator(first, keys, extra_.begin());
+    const auto runs = runs_.ref();
+    const auto shape = ext::row_major(n / 4, 4);
+    const ::cuda::maximum<> larger;
+    const ::cuda::std::plus<> plus;
+
+    std::map<std::string, eager_call> all;
+    const auto add = [&](const char* name, bool reads_back, auto call) {
+      all[name] = {[=] {
+                     if constexpr (std::is_same_v<decltype(call()), std::decay_t<decltype(to)>>) {
+                       return i64{call() - to};
+                     } else {
+                       call();
+                       return i64{0};
+                     }
+                   },
+                   reads_back};
     };
+    add("segments_from_counts", true,
+        [=] { ext::segments_from_counts(policy, first, last, allocator); });
+    add("segments_from_offsets", true,
+        [=] { ext::segments_from_offsets(policy, sorted, sorted + n, allocator); });
+    add("segments_from_sorted_ids", true,
+        [=] { ext::segments_from_sorted_ids(policy, sorted, sorted + n, n, allocator); });
+    add("segments_from_keys", true,
+        [=] { ext::segments_from_keys(policy, sorted, sorted + n, allocator); });
+    add("expand", true, [=] { return ext::expand(policy, first, last, first, to, to + (3 * n)); });
+    add("for_each_item", false,
+        [=] { ext::for_each_item(policy, runs, add_rank{thrust::raw_pointer_cast(&*first)}); });
+    add("reduce_segments", false,
+        [=] { return ext::reduce_segments(policy, first, runs, to, 0, larger); });
+    add("reduce_segments, checked", true,
+        [=] { return ext::reduce_segments(policy, first, runs, to); });
+    add("argmin_segments", false, [=] { return ext::argmin_segments(policy, first, runs, to); });
+    add("argmax_segments", false, [=] { return ext::argmax_segments(policy, first, runs, to); });
+    add("inclusive_scan_segments", false,
+        [=] { return ext::inclusive_scan_segments(policy, first, runs, to, larger); });
+    add("exclusive_scan_segments, checked", true,
+        [=] { return ext::exclusive_scan_segments(policy, first, runs, to, 0); });
+    add("reduce_rows", false,
+        [=] { return ext::reduce_rows(policy, first, shape, to, 0, larger); });
+    add("reduce_columns, checked", true,
+        [=] { return ext::reduce_columns(policy, first, shape, to); });
+    add("reduce_row_segments", false, [=] {
+      return ext::reduce_row_segments(policy, first, shape, ext::uniform_segments(n / 8, 2), to, 0,
+                                      larger);
+    });
+    add("wrap_scan, short", true, [=] { return ext::wrap_scan(policy, first, last, to, 5); });
+    add("wrap_scan, long", true, [=] { return ext::wrap_scan(policy, first, last, to, 5000); });
+    add("wrap_scan, small", true,
+        [=] { return ext::wrap_scan(policy, first, first + (n / 128), to, 5); });
+    add("wrap_scan, float", false, [=] { ext::wrap_scan(policy, reals, reals + n, reals, 5); });
+    add("wrap_scan_by_key", true,
+        [=] { return ext::wrap_scan_by_key(policy, sorted, sorted + n, first, to, 5); });
+    add("wrap_segments", true, [=] { ext::wrap_segments(policy, first, last, 5000, allocator); });
+    add("wrap_segments_by_key", true,
+        [=] { ext::wrap_segments_by_key(policy, sorted, sorted + n, first, 5, allocator); });
+    add("transform_with_row", false,
+        [=] { return ext::transform_with_row(policy, first, shape, first, to, plus); });
+    add("transform_with_column", false,
+        [=] { return ext::transform_with_column(policy, first, shape, first, to, plus); });
+    add("thrust::copy", false,
+        [=] { return thrust::copy_n(policy, ext::make_transpose_iterator(first, shape), n, to); });
+    add("thrust::transform", false, [=] {
+      return thrust::transform(policy, first, last, ext::make_expand_iterator(first, runs), to,
+                               plus);
+    });
+    add("soa_sort_by_key", false, [=] { ext::soa_sort_by_key(policy, keys, keys + n, table); });
+    add("soa_sort, several keys", false, [=] { ext::soa_sort(policy, rows, rows + n); });
+    add("soa_sort, several keys, small", false,
+        [=] { ext::soa_sort(policy, rows, rows + (n / 2)); });
+    add("soa_sort, comparator", false,
+        [=] { ext::soa_sort(policy, keys, keys + n, by_remainder{}); });
+    add("soa_sort_by", false, [=] { ext::soa_sort_by(policy, keys, keys + n, by_remainder{}); });
+    add("argsort", false, [=] { return ext::argsort(policy, first, last, to); });
+    add("soa_permute", true, [=] { ext::soa_permute(policy, table, table + n, sorted); });
+    return all;
   }
 
-  i64 n;
-  device<int> counts = to_device(random_values(n, 0, 3, 1));
-  device<int> sorted = to_device(table(n, [](i64 i) { return static_cast<int>(i / 3); }));
-  device<int> keys = to_device(random_values(n, INT32_MIN, INT32_MAX, 2));
-  device<int> extra = to_device(random_values(n, 0, 99, 3));
-  device<int> out = device<int>(3 * n);
-  ext::device_segments runs = ext::segments_from_offsets(sorted.begin(), sorted.end());
+ private:
+  template <class Iterator>
+  static ints take(Iterator first, i64 count) {
+    const auto values = test::take(first, count);
+    return {values.begin(), values.end()};
+  }
+
+  device<int>::iterator out() { return arena_.begin() + (overlapping_ ? 0 : n_ + 1); }
+
+  static ints scrambled(i64 count, unsigned mask, unsigned seed) {
+    return test::table(count, [=](i64 i) {
+      return static_cast<int>(
+          (((static_cast<std::uint64_t>(i) + seed) * 0x9e3779b97f4a7c15U) >> 32) & mask);
+    });
+  }
+
+  i64 n_;
+  bool overlapping_;
+  device<int> arena_ = to_device(scrambled((4 * n_) + 1, 3, 1));
+  device<int> sorted_ = to_device(test::table(n_, [](i64 i) { return static_cast<int>(i / 3); }));
+  device<int> keys_ = to_device(scrambled(n_, ~0U, 2));
+  device<int> extra_ = to_device(scrambled(n_, 63, 3));
+  device<float> reals_ = device<float>(n_, 1);
+  ext::device_segments runs_ = ext::segments_from_sorted_ids(sorted_.begin(), sorted_.end(), n_);
 };
+
+//! Calls `visit(name, overlapping)` for each call, with its output apart and over its input.
+template <class Policy, class Allocator, class Visit>
+void for_each_call(const Policy& policy, const Allocator& allocator, const Visit& visit) {
+  for (const auto& named : workload(8, false).calls(policy, allocator)) {
+    for (const bool overlapping : {false, true}) {
+      CAPTURE(named.first, overlapping);
+      visit(named.first, overlapping);
+    }
+  }
+}
 
 }  // namespace test

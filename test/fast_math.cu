@@ -3,6 +3,7 @@
 #include "wrap_checks.h"
 
 #include <thrust_ext/order.h>
+#include <thrust_ext/reduce_segments.h>
 
 #include <thrust/iterator/transform_iterator.h>
 
@@ -70,6 +71,26 @@ TEST_CASE("fast math does not change the sort order") {
   CHECK(ext::ascending(number(1), number(2)));
   CHECK(ext::descending(number(0xff800000), number(0xffc00000)));
   CHECK(!ext::ascending(number(0x80000000), number(0)));
+}
+
+TEST_CASE("fast math does not merge denormal keys, nor NaN keys") {
+  const auto keys =
+      to_device(table(40, [](i64 i) { return as_float{}(i % 4 < 2 ? 1 + (i % 4) : 0x7fc00000); }));
+  const device<int> ones(40, 1);
+  device<int> sums(40);
+  ext::wrap_scan_by_key(keys.begin(), keys.end(), ones.begin(), sums.begin(), 100);
+  CHECK(to_host(sums) == ints(40, 1));
+  CHECK(ext::segments_from_keys(keys.begin(), keys.end()).segment_count() == 30);
+}
+
+TEST_CASE("fast math does not hide a NaN from a maximum") {
+  auto items = to_device(std::vector<float>{4, as_float{}(0x7fc00000), 9});
+  device<int> rank(1);
+  ext::argmax_segments(items.begin(), ext::uniform_segments(1, 3), rank.begin());
+  CHECK(rank[0] == 1);
+  ext::reduce_segments(items.begin(), ext::uniform_segments(1, 3), items.begin(), 0.0F,
+                       ::cuda::maximum<>{});
+  CHECK(ext::detail::is_nan(to_host(items)[0]));
 }
 
 }  // namespace

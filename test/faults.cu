@@ -38,16 +38,16 @@ struct counting_allocator {
   ledger* book;
 };
 
+const i64 size = on_gpu && !small_tests ? 1 << 19 : 20000;
+
 TEST_CASE("a failed allocation throws bad_alloc, leaks nothing and leaves the input intact") {
-  const i64 n = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA ? 1 << 19 : 20000;
   ledger book;
   counting_allocator<char> allocator(book);
   const auto policy = thrust::device(allocator);
-  for (const auto& named : workload(1).calls(policy, allocator)) {
-    CAPTURE(named.first);
-    workload data(n);
+  for_each_call(policy, allocator, [&](const std::string& name, bool overlapping) {
+    workload data(size, overlapping);
     const ints before = data.inputs();
-    const auto call = data.calls(policy, allocator).at(named.first);
+    const auto call = data.calls(policy, allocator).at(name).run;
     for (int allowed = 0;; ++allowed) {
       CAPTURE(allowed);
       book = {allowed};
@@ -59,7 +59,44 @@ TEST_CASE("a failed allocation throws bad_alloc, leaks nothing and leaves the in
       }
       CHECK(first_difference(data.inputs(), before) == nowhere);
     }
+  });
+}
+
+TEST_CASE(
+    "every call gives the same results over its input as apart from it, and copies only then") {
+  ledger book;
+  counting_allocator<char> allocator(book);
+  const auto policy = thrust::device(allocator);
+  ints apart;
+  for_each_call(policy, allocator, [&](const std::string& name, bool overlapping) {
+    workload data(size, overlapping);
+    i64 count = 0;
+    const bool copies =
+        takes_path("overlap copy", [&] { count = data.calls(policy, allocator).at(name).run(); });
+    CHECK(copies == (overlapping && count > 0 && name != "argsort"));
+    if (overlapping) {
+      CHECK(first_difference(data.results(count), apart) == nowhere);
+    }
+    apart = data.results(count);
+  });
+}
+
+struct failing_allocator : counting_allocator<char> {
+  using counting_allocator::counting_allocator;
+
+  void deallocate(char* block, std::size_t count) {
+    counting_allocator::deallocate(block, count);
+    throw std::runtime_error("cannot free");
   }
+};
+
+TEST_CASE("an allocator that throws while freeing does not end the program") {
+  ledger book;
+  failing_allocator allocator(book);
+  auto items = to_device(ints{1, 2, 3});
+  ext::expand(thrust::device(allocator), items.begin(), items.begin() + 1, items.begin() + 2,
+              items.begin() + 1, items.begin() + 2);
+  CHECK(to_host(items) == ints{1, 3, 3});
 }
 
 #ifdef __CUDACC__
@@ -72,12 +109,16 @@ TEST_CASE("scratch stays within its documented bounds") {
                                                         {"wrap_scan, short", 1},
                                                         {"wrap_scan, long", 14},
                                                         {"soa_sort_by_key", 12 + 32},
-                                                        {"argsort", 32}};
+                                                        {"argsort", 32},
+                                                        {"reduce_segments", 0.4},
+                                                        {"inclusive_scan_segments", 0.4},
+                                                        {"reduce_row_segments", 0.4},
+                                                        {"reduce_columns, checked", 0.4}};
   for (const auto& bound : bytes_per_item) {
     CAPTURE(bound.first);
-    workload data(n);
+    workload data(n, false);
     book = {};
-    data.calls(policy, allocator).at(bound.first)();
+    data.calls(policy, allocator).at(bound.first).run();
     CHECK(book.peak_bytes > 0);
     CHECK(static_cast<double>(book.peak_bytes) / n <= bound.second);
   }

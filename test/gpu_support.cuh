@@ -21,4 +21,31 @@ class own_stream {
   cudaStream_t stream_ = nullptr;
 };
 
+//! What `enqueue()` puts on a stream, captured in the strictest mode.
+class captured_graph {
+ public:
+  template <class Enqueue>
+  captured_graph(const own_stream& stream, const Enqueue& enqueue) : stream_(&stream) {
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    CHECK_NOTHROW(enqueue());
+    cudaGraph_t graph = nullptr;
+    REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiate(&replayable_, graph) == cudaSuccess);
+    REQUIRE(cudaGraphDestroy(graph) == cudaSuccess);
+  }
+
+  captured_graph(const captured_graph&) = delete;
+  captured_graph& operator=(const captured_graph&) = delete;
+  ~captured_graph() { cudaGraphExecDestroy(replayable_); }
+
+  void replay() const {
+    REQUIRE(cudaGraphLaunch(replayable_, *stream_) == cudaSuccess);
+    stream_->wait();
+  }
+
+ private:
+  const own_stream* stream_;
+  cudaGraphExec_t replayable_ = nullptr;
+};
+
 }  // namespace test

@@ -61,6 +61,23 @@ void misuse() {
 #ifdef MISUSE_CUDA_WITHOUT_NVCC  // need a CUDA compiler
   ext::wrap_scan(thrust::device_system_tag{}, a.begin(), a.end(), a.begin(), 5);
 #endif
+#ifdef MISUSE_CUDA_HOST_SEGMENTS  // another system's memory
+  const auto on_host = runs();
+  ext::reduce_segments(thrust::device_system_tag{}, a.data(), on_host, a.data());
+#endif
+#ifdef MISUSE_UNSIGNED_RANKS  // must be signed integers
+  std::vector<unsigned> ranks(3);
+  ext::argmax_segments(a.begin(), ext::uniform_segments(3, 1), ranks.begin());
+#endif
+#ifdef MISUSE_TEMPORARY_REF  // deleted
+  runs().ref();
+#endif
+#ifdef MISUSE_TEMPORARY_REBASED  // deleted
+  runs().rebased();
+#endif
+#ifdef MISUSE_TEMPORARY_PADDED  // deleted
+  ext::make_padded_iterator(a.begin(), runs(), 1, 0);
+#endif
 #ifdef MISUSE_BARE_PITCH  // deleted
   ext::make_pitched_iterator(a.data(), shape, 12);
 #endif

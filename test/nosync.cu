@@ -1,7 +1,11 @@
 #include "gpu_support.cuh"
 #include "sort_checks.h"
 
-#include <thrust_ext/nosync.h>
+#include <thrust_ext/thrust_ext.h>
+
+#include <thrust/transform.h>
+
+#include <optional>
 
 namespace test {
 namespace {
@@ -31,27 +35,21 @@ class pipeline {
       REQUIRE(enqueue(stage, nullptr, bytes) == cudaSuccess);
       scratch_.resize(std::max(scratch_.size(), bytes));
     }
-    REQUIRE(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal) == cudaSuccess);
-    for (int stage = 0; stage < 3; ++stage) {
-      std::size_t bytes = scratch_.size();
-      CHECK(enqueue(stage, raw(scratch_), bytes) == cudaSuccess);
-    }
-    cudaGraph_t graph = nullptr;
-    REQUIRE(cudaStreamEndCapture(stream_, &graph) == cudaSuccess);
-    REQUIRE(cudaGraphInstantiate(&replayable_, graph) == cudaSuccess);
-    REQUIRE(cudaGraphDestroy(graph) == cudaSuccess);
+    graph_.emplace(stream_, [&] {
+      for (int stage = 0; stage < 3; ++stage) {
+        std::size_t bytes = scratch_.size();
+        CHECK(enqueue(stage, raw(scratch_), bytes) == cudaSuccess);
+      }
+    });
   }
-
-  pipeline(const pipeline&) = delete;
-  pipeline& operator=(const pipeline&) = delete;
-  ~pipeline() { cudaGraphExecDestroy(replayable_); }
 
   void replay(const ints& new_keys, const ints& new_items) {
     thrust::copy(new_keys.begin(), new_keys.end(), keys.begin());
     thrust::copy(new_items.begin(), new_items.end(), items.begin());
     thrust::fill(out.begin(), out.end(), -1);
-    REQUIRE(cudaGraphLaunch(replayable_, stream_) == cudaSuccess);
-    stream_.wait();
+    if (graph_) {
+      graph_->replay();
+    }
   }
 
   device<int> keys = device<int>(n);
@@ -74,7 +72,7 @@ class pipeline {
 
   own_stream stream_;
   device<char> scratch_;
-  cudaGraphExec_t replayable_ = nullptr;
+  std::optional<captured_graph> graph_;
 };
 
 longs fields_of(const ext::status& status) {
@@ -169,6 +167,102 @@ TEST_CASE("bad host arguments are returned, not thrown") {
         cudaErrorInvalidValue);
   CHECK(ext::nosync::wrap_scan(raw(scratch), bytes, none, none, out, 1.0F, nullptr, nullptr) ==
         cudaErrorInvalidValue);
+}
+
+TEST_CASE("a key range wider than its keys is clamped") {
+  const auto keys = random_values<std::uint8_t>(5000, 0, 255, 5);
+  const auto on_device = to_device(keys);
+  const auto check = [&](const auto& hint) {
+    device<int> indices(keys.size());
+    run_nosync([&](void* scratch, std::size_t& bytes) {
+      return ext::nosync::argsort(scratch, bytes, on_device.begin(), on_device.end(),
+                                  indices.begin(), ext::ascending, hint, nullptr);
+    });
+    CHECK(first_difference(indices, order_of(keys)) == nowhere);
+  };
+  check(ext::nosync::key_range{0, 256});
+  check(ext::nosync::key_range{-1, 255});
+  check(ext::nosync::key_range{-1e30, HUGE_VAL});
+}
+
+TEST_CASE("nosync calls may write over their input, and a refusal keeps it") {
+  device<ext::status> result(1);
+  auto values = to_device(ints{3, 1, 2, 0, 0, 0});
+  run_nosync([&](void* scratch, std::size_t& bytes) {
+    return ext::nosync::expand(scratch, bytes, values.begin(), values.begin() + 3, values.begin(),
+                               values.begin(), values.end(), raw(result), nullptr);
+  });
+  CHECK(to_host(values) == ints{3, 3, 3, 1, 2, 2});
+
+  for (const i64 n : {100, 50000}) {
+    ints items(n, 1);
+    items[n - 2] = items[n - 1] = INT32_MIN;
+    values = to_device(items);
+    run_nosync([&](void* scratch, std::size_t& bytes) {
+      return ext::nosync::wrap_scan(scratch, bytes, values.begin(), values.end(), values.begin(), 0,
+                                    raw(result), nullptr);
+    });
+    CHECK(fields_of(result[0]) ==
+          failure(ext::error::sum_overflow, n - 1, 1 + (2 * i64{INT32_MIN}), 0));
+    CHECK(first_difference(values, items) == nowhere);
+  }
+}
+
+TEST_CASE("a captured build, scan, reduction and transform replay on other lengths") {
+  for (const int mean : {4, 600}) {
+    constexpr int segments = 3000;
+    const int total = segments * mean;
+    const ints values = random_values(total, 0, 9, 6);
+    const auto items = to_device(values);
+    device<int> counts(segments);
+    device<i64> running(total);
+    device<i64> sums(segments);
+    device<ext::status> result(1);
+    const own_stream stream;
+    const auto policy = thrust::cuda::par_nosync.on(stream);
+
+    ext::device_segments_ref runs;
+    std::size_t bytes = 0;
+    const auto build = [&](void* scratch) {
+      REQUIRE(ext::nosync::segments_from_counts(scratch, bytes, counts.begin(), counts.end(), total,
+                                                runs, raw(result), stream) == cudaSuccess);
+    };
+    build(nullptr);
+    device<char> scratch(bytes);
+    const captured_graph graph(stream, [&] {
+      build(raw(scratch));
+      ext::inclusive_scan_segments(policy, items.begin(), runs, running.begin());
+      ext::reduce_segments(policy, items.begin(), runs, sums.begin());
+      thrust::transform(policy, running.begin(), running.end(),
+                        ext::make_expand_iterator(sums.begin(), runs), running.begin(),
+                        ::cuda::std::minus<>{});
+    });
+
+    // Each item ends as the negative of what follows it in its segment.
+    const auto check = [&](const ints& given, const ints& effective, const longs& status) {
+      counts = to_device(given);
+      graph.replay();
+      const longs ids = ids_of(effective);
+      longs expected(total);
+      for (i64 i = total - 2; i >= 0; --i) {
+        expected[i] = ids[i] == ids[i + 1] ? expected[i + 1] - values[i + 1] : 0;
+      }
+      CHECK(fields_of(result[0]) == status);
+      CHECK(first_difference(running, expected) == nowhere);
+    };
+    const ints even(segments, mean);
+    const ints gapped = table(segments, [&](i64 i) { return i % 3 == 1 ? 3 * mean : 0; });
+    check(even, even, failure(ext::error::none, 0, 0, total));
+    check(gapped, gapped, failure(ext::error::none, 0, 0, total));
+
+    ints bad = even;
+    bad[2500] = -1;
+    check(bad, {total}, failure(ext::error::negative_count, 2500, -1, 0));
+    bad[2500] = INT32_MAX;
+    check(bad, {total},
+          failure(ext::error::wrong_total, segments, i64{INT32_MAX} + total - mean, 0));
+    check(ints(segments, 0), {total}, failure(ext::error::wrong_total, segments, 0, 0));
+  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <thrust_ext/thrust_ext.h>
 
 #include <thrust/count.h>
+#include <thrust/equal.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <catch2/generators/catch_generators.hpp>
 
@@ -84,6 +85,79 @@ TEST_CASE("expansion past 32 bits", "[scale]") {
   };
   check(raw(out));
   check(ext::make_expand_iterator(computed(scrambled{251}), runs));
+}
+
+template <class Ranks>
+struct is_wrongly_counted {
+  const byte* sums;
+  Ranks ranks;
+  __device__ bool operator()(i64 i) const { return sums[i] != static_cast<byte>(ranks[i] + 1); }
+};
+
+struct mark_rank {
+  byte* out;
+  __device__ void operator()(i64 position, i64 /*segment*/, i64 rank) const {
+    out[position] = static_cast<byte>(rank + 1);
+  }
+};
+
+TEST_CASE("copies, folds and rebuilt segments past 32 bits", "[scale]") {
+  const i64 length = GENERATE(i64{100}, i64{1000}, past_32);
+  const i64 segments = 2 * ((past_32 - 1) / length + 1);
+  const i64 n = segments / 2 * length;
+  need_memory((3 * n) + (64 * segments));
+  const auto counts = computed(alternating{length});
+  const auto runs = ext::segments_from_counts(counts, counts + segments);
+  auto ids = ext::make_segment_id_iterator(runs);
+  auto ranks = ext::make_segment_rank_iterator(runs);
+  device<byte> out(n);
+  thrust::copy_n(ext::make_expand_iterator(computed(scrambled{251}), runs), n, out.begin());
+  CHECK(count_wrong(n, is_wrongly_expanded<byte*, decltype(ids), decltype(ranks)>{
+                           raw(out), ids, ranks, length}) == 0);
+
+  ext::for_each_item(runs, mark_rank{raw(out)});
+  CHECK(count_wrong(n, is_wrongly_counted<decltype(ranks)>{raw(out), ranks}) == 0);
+  thrust::fill(out.begin(), out.end(), 1);
+  device<i64> results(segments);
+  ext::reduce_segments(out.begin(), runs, results.begin());
+  CHECK(thrust::equal(results.begin(), results.end(), counts));
+  ext::inclusive_scan_segments(out.begin(), runs, out.begin(), ::cuda::std::plus<byte>{});
+  CHECK(count_wrong(n, is_wrongly_counted<decltype(ranks)>{raw(out), ranks}) == 0);
+  ext::argmax_segments(ranks, runs, results.begin());
+  CHECK((results.back() == length - 1 && results.front() == -1));
+
+  const auto again = ext::segments_from_sorted_ids(ids, ids + n, segments);
+  CHECK(thrust::equal(again.counts(), again.counts() + segments, counts));
+  CHECK(ext::segments_from_keys(ids, ids + n).segment_count() == segments / 2);
+}
+
+TEST_CASE("a sum of 32-bit items past 64 bits, and a transpose past 32", "[scale]") {
+  need_memory(2 * past_32);
+  const auto largest = ext::make_cycle_iterator(thrust::counting_iterator<unsigned>(UINT32_MAX), 1);
+  device<std::uint64_t> sum(1);
+  CHECK_THROWS_AS(ext::reduce_segments(largest, ext::uniform_segments(1, past_32), sum.begin()),
+                  std::overflow_error);
+
+  const auto shape = ext::row_major(65537, 65539);
+  device<byte> out(shape.size());
+  const auto transposed = ext::make_transpose_iterator(computed(scrambled{251}), shape);
+  thrust::copy_n(transposed, shape.size(), out.begin());
+  CHECK(thrust::equal(out.end() - past_31, out.end(), transposed + (shape.size() - past_31)));
+  device<i64> sums(shape.columns());
+  ext::reduce_columns(out.begin(), shape, sums.begin());
+  CHECK(thrust::reduce(sums.begin(), sums.end()) == thrust::reduce(out.begin(), out.end(), i64{0}));
+}
+
+TEST_CASE("a scan in place of several batches is checked before any is written", "[scale]") {
+  const i64 n = (i64{1} << 29) + 5;
+  need_memory(10 * n);
+  device<std::int8_t> items(n, 1);
+  items[n - 1] = items[n - 2] = -100;
+  CHECK_THROWS_AS(ext::wrap_scan(items.begin(), items.end(), items.begin(), 20),
+                  std::overflow_error);
+  CHECK(thrust::count(items.begin(), items.end(), 1) == n - 2);
+  ext::wrap_scan(items.begin(), items.end() - 2, items.begin(), 20);
+  CHECK(items[n - 3] == ((n - 3) % 20) + 1);
 }
 
 template <class Ids>

@@ -1,16 +1,16 @@
 #include "support.h"
 
+#include <thrust_ext/for_each_item.h>
 #include <thrust_ext/segment_iterators.h>
 #include <thrust_ext/segments.h>
+#include <thrust_ext/zip.h>
+
+#include <thrust/tabulate.h>
+
+#include <cmath>
 
 namespace test {
 namespace {
-
-template <class Count>
-ext::device_segments from_counts(const std::vector<Count>& counts) {
-  const auto on_device = to_device(counts);
-  return ext::segments_from_counts(on_device.begin(), on_device.end());
-}
 
 template <class Offset>
 ext::device_segments from_offsets(const std::vector<Offset>& offsets) {
@@ -23,11 +23,14 @@ ext::device_segments from_ids(const longs& ids, i64 count) {
   return ext::segments_from_sorted_ids(on_device.begin(), on_device.end(), count);
 }
 
-void check_segments(const ext::device_segments& runs, const ints& counts) {
+template <class Segments>
+void check_segments(const Segments& runs, const ints& counts) {
   const longs offsets = offsets_of(counts);
   REQUIRE(runs.segment_count() == static_cast<i64>(counts.size()));
   REQUIRE(runs.item_count() == offsets.back());
-  CHECK(runs.memory_bytes() <= (64 * counts.size()) + 4096);
+  if constexpr (std::is_same_v<Segments, ext::device_segments>) {
+    CHECK(runs.memory_bytes() <= (64 * counts.size()) + 4096);
+  }
   CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1), offsets) == nowhere);
   CHECK(first_difference(take(runs.counts(), runs.segment_count()),
                          longs(counts.begin(), counts.end())) == nowhere);
@@ -37,12 +40,20 @@ void check_segments(const ext::device_segments& runs, const ints& counts) {
                          ranks_of(counts)) == nowhere);
 }
 
-TEST_CASE("counts, offsets and sorted ids describe the same segments") {
+TEST_CASE("counts, offsets, sorted ids and keys describe the same segments") {
   for (const ints& counts : count_samples()) {
     CAPTURE(counts.size(), offsets_of(counts).back());
     check_segments(from_counts(counts), counts);
     check_segments(from_offsets(offsets_of(counts)), counts);
     check_segments(from_ids(ids_of(counts), static_cast<i64>(counts.size())), counts);
+
+    ints present;
+    std::copy_if(counts.begin(), counts.end(), std::back_inserter(present),
+                 [](int count) { return count > 0; });
+    const longs ids = ids_of(counts);
+    const auto keys = to_device(
+        table(static_cast<i64>(ids.size()), [&](i64 i) { return static_cast<float>(-ids[i]); }));
+    check_segments(ext::segments_from_keys(keys.begin(), keys.end()), present);
   }
 }
 
@@ -128,6 +139,94 @@ TEST_CASE("host iterators and host policies give host segments") {
   CHECK(std::vector<std::string>(repeated.begin(), repeated.end()) ==
         std::vector<std::string>{"a", "a", "c"});
   CHECK(serial.item_count() == 3);
+}
+
+TEST_CASE("short segments get start words and long ones a directory, over many tiles") {
+  const ints short_ones = random_values(small_tests ? 5000 : (2048 * 2048) + 5, 0, 3, 1);
+  CHECK(takes_path("segments: start words",
+                   [&] { check_segments(from_counts(short_ones), short_ones); }));
+  const ints long_ones = random_values(5000, 0, 999, 2);
+  CHECK(takes_path("segments: directory",
+                   [&] { check_segments(from_counts(long_ones), long_ones); }));
+}
+
+TEST_CASE("a bad id is found wherever it is") {
+  for (const i64 position : {1, 15, 16, 31, 32, 4000, 4999}) {
+    longs ids(5000, 1);
+    ids[position] = 0;
+    ids.back() = position == 4999 ? 0 : 7;
+    CHECK(message_of<std::invalid_argument>([&] { from_ids(ids, 2); }) ==
+          "thrust_ext: ids are not sorted at position " + std::to_string(position) +
+              ": 0 follows 1");
+  }
+}
+
+TEST_CASE("keys are equal as the sort has it, and may be a zip") {
+  const float nan = std::nanf("");
+  const auto keys = to_device<float>({4, 4, nan, -nan, -0.0F, 0.0F, 7});
+  check_segments(ext::segments_from_keys(keys.begin(), keys.end()), {2, 2, 2, 1});
+
+  auto major = to_device(table(1000, [](i64 i) { return static_cast<std::uint8_t>(i / 250); }));
+  auto minor = to_device(table(1000, [&](i64 i) { return i % 500 < 100 ? 1.0 : nan; }));
+  const auto both = ext::zip(major, minor);
+  check_segments(ext::segments_from_keys(both.begin(), both.end()), {100, 150, 250, 100, 150, 250});
+
+  const std::vector<std::string> words = {"a", "a", "b"};
+  CHECK(ext::segments_from_keys(words.begin(), words.end()).segment_count() == 2);
+}
+
+TEST_CASE("uniform segments need no memory and no owner") {
+  for (const int length : {0, 1, 3, 32, 1000}) {
+    check_segments(ext::uniform_segments(7, length), ints(7, length));
+  }
+  CHECK(take(ext::make_segment_id_iterator(ext::uniform_segments(2, 2)), 4) == longs{0, 0, 1, 1});
+  CHECK_THROWS_AS(ext::uniform_segments(-1, 1), std::invalid_argument);
+  CHECK_THROWS_AS(ext::uniform_segments(1, -1), std::invalid_argument);
+  CHECK_THROWS_AS(ext::uniform_segments(INT64_MAX, 2), std::overflow_error);
+}
+
+struct describe_position {
+  ext::device_segments_ref runs;
+  THRUST_EXT_HOST_DEVICE i64 operator()(i64 position) const {
+    const i64 segment = runs.segment_of(position);
+    return (segment * 1000) + (runs.rank_of(position) * 100) + (runs.offset(segment) * 10) +
+           runs.count(segment);
+  }
+};
+
+TEST_CASE("a view looks positions up on host and device, and remembers the first offset") {
+  STATIC_CHECK(std::is_trivially_copyable_v<ext::device_segments_ref>);
+  const auto runs = from_offsets<int>({2, 4, 4, 5});
+  check_segments(runs.ref(), {2, 0, 1});
+  CHECK((runs.first_offset() == 2 && runs.ref().first_offset() == 2 &&
+         runs.rebased().first_offset() == 0));
+  device<i64> described(3);
+  thrust::tabulate(described.begin(), described.end(), describe_position{runs.ref()});
+  CHECK(to_host(described) == longs{2, 102, 2021});
+  CHECK(describe_position{runs.rebased()}(2) == 2021);
+}
+
+struct record_item {
+  i64* ids;
+  i64* ranks;
+  THRUST_EXT_HOST_DEVICE void operator()(i64 position, i64 segment, i64 rank) const {
+    ids[position] += segment;
+    ranks[position] += rank;
+  }
+};
+
+TEST_CASE("for_each_item visits every position once") {
+  const auto check = [](const auto& runs, const ints& counts) {
+    device<i64> ids(runs.item_count());
+    device<i64> ranks(runs.item_count());
+    ext::for_each_item(runs, record_item{raw(ids), raw(ranks)});
+    CHECK(first_difference(ids, ids_of(counts)) == nowhere);
+    CHECK(first_difference(ranks, ranks_of(counts)) == nowhere);
+  };
+  for (const ints& counts : count_samples()) {
+    check(from_counts(counts), counts);
+  }
+  check(ext::uniform_segments(3001, 7), ints(3001, 7));
 }
 
 }  // namespace

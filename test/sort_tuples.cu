@@ -2,6 +2,8 @@
 
 #include <thrust_ext/member_iterator.h>
 
+#include <string_view>
+
 namespace test {
 namespace {
 
@@ -56,9 +58,17 @@ TEST_CASE("ties in the leading word are refined, however many there are") {
     return table(n, [&](i64 i) { return wide[i % period < length ? i - (i % period) : i]; });
   };
   // Few ties; neighbouring ones that a sample cannot see, below and above half; and heavy ones.
-  for (const auto& leading :
-       {wide, tied_every(8, 2), tied_every(2, 2), table(n, [&](i64 i) { return wide[i % 100]; })}) {
-    check_three(leading, table(n, [&](i64 i) { return wide[i / 4]; }), below_bits(n, 32, 5));
+  const std::pair<const char*, std::vector<std::uint32_t>> cases[] = {
+      {"sort: leading bits", wide},
+      {"sort: refined ties", tied_every(8, 2)},
+      {"sort: too many ties", tied_every(2, 2)},
+      {"sort: all bits", table(n, [&](i64 i) { return wide[i % 100]; })}};
+  for (const auto& each : cases) {
+    CAPTURE(each.first);
+    CHECK(takes_path(each.first, [&] {
+            check_three(each.second, table(n, [&](i64 i) { return wide[i / 4]; }),
+                        below_bits(n, 32, 5));
+          }) == (on_gpu && !small_tests));
   }
 }
 
@@ -118,7 +128,7 @@ TEST_CASE("pairs and standard tuples are keys of several columns") {
   CHECK(first_difference(std::get<2>(columns), expected) == nowhere);
 }
 
-TEST_CASE("the runs of any number of CPU threads merge stably, and lose no row among NaNs") {
+TEST_CASE("the shares of any number of CPU threads merge stably, and lose no row among NaNs") {
   const thrust::host_system_tag system;
   auto executor = ext::detail::make_executor(system);
   for (const i64 runs : {1, 2, 3, 7, 16}) {
@@ -173,6 +183,52 @@ TEST_CASE("host keys and values may own memory") {
   ext::soa_sort_by_key(keys.begin(), keys.end(), both.begin(), std::greater<>{});
   CHECK(values == std::vector<std::string>{"1", "0", "3", "2"});
   CHECK(keys.back() == "apple");
+}
+
+TEST_CASE("the merge sort is stable on both sides of its tiles and passes") {
+  for (const i64 n : {2, 7, 8, 1791, 1792, 1793, 3585, 7168, 50001,
+                      small_tests ? 3
+                      : on_gpu    ? (1 << 22) + 3
+                                  : 4}) {
+    const ints numbers = random_values(n, 0, 999, 11);
+    const auto keys = to_device(numbers);
+    ints found;
+    CHECK(takes_path("sort: merge", [&] { found = argsorted(keys.begin(), n, by_last_digit{}); }) ==
+          on_gpu);
+    CHECK(first_difference(found, order_of(table(n, [&](i64 i) { return numbers[i] % 10; }))) ==
+          nowhere);
+  }
+}
+
+struct plain_less {
+  THRUST_EXT_HOST_DEVICE bool operator()(float a, float b) const { return a < b; }
+};
+
+TEST_CASE("a comparator that is no order loses no row") {
+  const i64 n = 20000;
+  auto values = random_values(n, 0.0F, 1.0F, 12);
+  for (i64 i = 0; i < n; i += 7) {
+    values[i] = std::nanf("");
+  }
+  const ints numbers = order_of(ints(n));
+  auto keys = to_device(values);
+  auto rows = to_device(numbers);
+  message_of<std::invalid_argument>(
+      [&] { ext::soa_sort_by_key(keys.begin(), keys.end(), rows.begin(), plain_less{}); });
+  ints found = to_host(rows);
+  CHECK(first_difference(keys, permuted(values, found)) == nowhere);
+  std::sort(found.begin(), found.end());
+  CHECK(first_difference(found, numbers) == nowhere);
+}
+
+TEST_CASE("a key may point into its row of a zip") {
+  std::vector<std::string> names = {"pear", "fig", "apple", "kiwi"};
+  ints numbers = {0, 1, 2, 3};
+  const auto rows = ext::zip(names, numbers);
+  ext::soa_sort_by(rows.begin(), rows.end(),
+                   [](const auto& row) { return std::string_view(::cuda::std::get<0>(row)); });
+  CHECK(names == std::vector<std::string>{"apple", "fig", "kiwi", "pear"});
+  CHECK(numbers == ints{2, 1, 3, 0});
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 // What all tests share: seeded inputs, moving data to and from the device, and comparing bits.
 #pragma once
 
-#include <thrust_ext/detail/core/traits.h>
+#include "paths.h"
+
+#include <thrust_ext/segments.h>
 
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
@@ -95,6 +97,12 @@ std::vector<T> join(std::initializer_list<std::vector<T>> parts) {
 //! THRUST_EXT_SMALL_TESTS=k leaves out the long inputs, for any number k: racecheck is very slow.
 inline const bool small_tests = std::getenv("THRUST_EXT_SMALL_TESTS") != nullptr;
 
+#ifdef __CUDACC__
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
 inline constexpr i64 nowhere = -1;
 
 //! The first position at which the bytes or the lengths differ. Cheaper to print than two vectors.
@@ -142,6 +150,12 @@ inline std::vector<ints> count_samples() {
   samples.push_back(join<int>({ints(9000, 0), {5}, ints(9000, 0), {40000}, ints(5000, 0)}));
   samples.push_back(join<int>({random_values(700, 0, 1, ++seed), {600000}, ints(700, 1), {0, 0}}));
   return samples;
+}
+
+template <class Count = int>
+ext::device_segments from_counts(const std::vector<Count>& counts) {
+  const auto on_device = to_device(counts);
+  return ext::segments_from_counts(on_device.begin(), on_device.end());
 }
 
 //! The segment of each position.

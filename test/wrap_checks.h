@@ -65,12 +65,13 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
 #endif
   auto executor = detail::make_executor(system);
   std::vector<std::uint32_t> breaks((keys.size() + 31) / 32);
-  mark_key_changes(executor, keys.data(), static_cast<i64>(keys.size()), breaks.data());
+  detail::mark_key_changes<detail::equality::of_operator>(
+      executor, keys.data(), static_cast<i64>(keys.size()), breaks.data());
   auto step = detail::make_step<T>(rule);
   const detail::wrap_job<decltype(step), const T*, detail::sum_sink<Out*, T>> job{
       step, items.data(), {keys.empty() ? nullptr : breaks.data()}, {out.data()}};
-  return wrap_items(executor, job, n, detail::with_neutral_sum(ext::wrap_state<T>{}),
-                    detail::fewest_wrap_workers);
+  return detail::wrap_on_host(executor, job, n, detail::with_neutral_sum(ext::wrap_state<T>{}),
+                              detail::fewest_wrap_workers);
 }
 
 //! Enough items for that path.
@@ -113,7 +114,9 @@ void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys 
     if constexpr (std::is_same_v<T, Out>) {
       source = &on_host;
     }
-    CHECK(!scan_on_many_cores(*source, rule, keys, on_host).failed());
+    CHECK(takes_path("wrap: host chunks", [&] {
+            CHECK(!scan_on_many_cores(*source, rule, keys, on_host).failed());
+          }) == !small_tests);
     CHECK(first_difference(canonical(on_host), expected) == nowhere);
   }
 }

@@ -184,5 +184,24 @@ TEST_CASE("bad rules are refused") {
   STATIC_CHECK(!std::is_invocable_v<decltype(ext::wrap_before(1)), int, int>);
 }
 
+#ifdef __CUDACC__
+TEST_CASE("each route of the GPU runs on the input that it is for") {
+  const auto route_of = [](const auto& items, int threshold) {
+    auto data = to_device(items);
+    const paths taken =
+        paths_of([&] { ext::wrap_scan(data.begin(), data.end(), data.begin(), threshold); });
+    using item = typename std::decay_t<decltype(items)>::value_type;
+    CHECK(first_difference(data, wrap_loop<item>(items, ext::wrap_before(threshold)).sums) ==
+          nowhere);
+    return taken;
+  };
+  CHECK(route_of(random_values(8192, 0, 9, 1), 20) == paths{"wrap: small"});
+  CHECK(route_of(random_values(20000, 0, 9, 1), 20) == paths{"wrap: short"});
+  CHECK(route_of(random_values(20000, 0, 9, 1), 2000) == paths{"wrap: search by window"});
+  CHECK(route_of(random_values(20000, -3, 9, 1), 20) == paths{"wrap: search by tree"});
+  CHECK(route_of(random_values(20000, 0.0F, 1.0F, 1), 20) == paths{"wrap: floats"});
+}
+#endif
+
 }  // namespace
 }  // namespace test

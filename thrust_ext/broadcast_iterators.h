@@ -2,7 +2,7 @@
 // column. All are lazy and read-only.
 #pragma once
 
-#include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/matrix/broadcast.h>
 #include <thrust_ext/matrix_shape.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -13,7 +13,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 THRUST_EXT_EITHER_SIDE
 template <class Row>
 THRUST_EXT_HOST_DEVICE auto make_row_broadcast_iterator(Row row, const matrix_shape& shape) {
-  return detail::make_reading_iterator(row, column_of(shape));
+  return detail::make_broadcast_iterator(row, column_of(shape));
 }
 
 //! `column[i]` at element (i, j): the one column, repeated across the matrix.
@@ -23,17 +23,17 @@ THRUST_EXT_EITHER_SIDE
 template <class Column>
 THRUST_EXT_HOST_DEVICE auto make_column_broadcast_iterator(Column column,
                                                            const matrix_shape& shape) {
-  return detail::make_reading_iterator(column, row_of(shape));
+  return detail::make_broadcast_iterator(column, row_of(shape));
 }
 
 //! i at element (i, j): keys for the stock `_by_key` algorithms over a row-major matrix.
 THRUST_EXT_HOST_DEVICE inline auto make_row_index_iterator(const matrix_shape& shape) {
-  return detail::make_computed_iterator(row_of(shape));
+  return detail::make_broadcast_iterator(detail::positions(), row_of(shape));
 }
 
 //! j at element (i, j): keys for the stock `_by_key` algorithms over a column-major matrix.
 THRUST_EXT_HOST_DEVICE inline auto make_column_index_iterator(const matrix_shape& shape) {
-  return detail::make_computed_iterator(column_of(shape));
+  return detail::make_broadcast_iterator(detail::positions(), column_of(shape));
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/segments/host_expand.h>
-#ifdef __CUDACC__
-#include <thrust_ext/detail/segments/cuda/expand.cuh>
-#endif
+#include <thrust_ext/detail/segments/expand.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 
@@ -12,18 +9,17 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!     values  a b c
 //!     counts  2 0 3   ->   a a c c c
 //!
-//! The output must not overlap the input. Throws, before writing anything, `std::invalid_argument`
+//! Throws, before writing anything, `std::invalid_argument`
 //! for a negative count, `std::overflow_error` for a total past 2^63 - 1 and `std::length_error` if
 //! the output is too short.
 template <class Policy, class Counts, class Values, class Output>
 Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first,
               Counts counts_last, Values values, Output out_first, Output out_last) {
-  if constexpr (detail::require_integers<Counts>() &&
-                detail::require_writable<Output, detail::value_t<Values>>()) {
-    auto executor = detail::make_executor(policy);
-    out_first += expand_items(executor, detail::unwrap(counts_first),
-                              detail::length_of(counts_first, counts_last), detail::unwrap(values),
-                              detail::unwrap(out_first), detail::length_of(out_first, out_last));
+  if constexpr (detail::require_expandable<Counts, Values, Output>()) {
+    auto executor = detail::make_executor<Output>(policy);
+    out_first += detail::expand_checked(
+        executor, detail::unwrap(counts_first), detail::length_of(counts_first, counts_last),
+        detail::unwrap(values), detail::unwrap(out_first), detail::length_of(out_first, out_last));
   }
   return out_first;
 }

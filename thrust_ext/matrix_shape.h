@@ -1,7 +1,7 @@
 #pragma once
 
-#include <thrust_ext/detail/iterator/divisor.h>
 #include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/iterator/coordinate.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 
@@ -15,24 +15,17 @@ class matrix_shape {
 
   //! Throws `std::invalid_argument` for a negative extent and `std::overflow_error` for more than
   //! 2^63 - 1 elements. In device code those trap.
-  THRUST_EXT_HOST_DEVICE matrix_shape(std::int64_t rows, std::int64_t columns, layout order)
+  THRUST_EXT_HOST_DEVICE matrix_shape(std::int64_t rows, std::int64_t columns, layout storage)
       : rows_(detail::non_negative("the number of rows", rows)),
         columns_(detail::non_negative("the number of columns", columns)),
-        order_(order) {
-    if (detail::int128{rows} * columns > INT64_MAX) {
-#ifdef __CUDA_ARCH__
-      __trap();
-#else
-      detail::fail<std::overflow_error>("a shape of ", rows, " by ", columns,
-                                        " has more than 2^63 - 1 elements");
-#endif
-    }
+        layout_(storage) {
+    detail::require_size(rows, columns);
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t rows() const { return rows_; }
   THRUST_EXT_HOST_DEVICE std::int64_t columns() const { return columns_; }
   THRUST_EXT_HOST_DEVICE std::int64_t size() const { return rows_ * columns_; }
-  THRUST_EXT_HOST_DEVICE bool is_row_major() const { return order_ == layout::row_major; }
+  THRUST_EXT_HOST_DEVICE bool is_row_major() const { return layout_ == layout::row_major; }
   THRUST_EXT_HOST_DEVICE std::int64_t line_count() const {
     return is_row_major() ? rows_ : columns_;
   }
@@ -43,7 +36,7 @@ class matrix_shape {
  private:
   std::int64_t rows_ = 0;
   std::int64_t columns_ = 0;
-  layout order_ = layout::row_major;
+  layout layout_ = layout::row_major;
 };
 
 THRUST_EXT_HOST_DEVICE inline matrix_shape row_major(std::int64_t rows, std::int64_t columns) {
@@ -54,41 +47,18 @@ THRUST_EXT_HOST_DEVICE inline matrix_shape column_major(std::int64_t rows, std::
   return {rows, columns, layout::column_major};
 }
 
-namespace detail {
-
-//! One coordinate of a position in storage order: its line, or its place in the line.
-class coordinate {
- public:
-  coordinate() = default;
-  THRUST_EXT_HOST_DEVICE coordinate(const matrix_shape& shape, bool is_line)
-      : line_length_(shape.line_length()), is_line_(is_line) {}
-
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
-    return is_line_ ? line_length_.quotient(position) : line_length_.remainder(position);
-  }
-
-  THRUST_EXT_HOST_DEVICE const divisor& line_length() const { return line_length_; }
-  THRUST_EXT_HOST_DEVICE bool is_line() const { return is_line_; }
-
- private:
-  divisor line_length_;
-  bool is_line_ = true;
-};
-
-}  // namespace detail
-
 //! A function object from a position in storage order to its row, with no hardware division.
 struct row_of : detail::coordinate {
   row_of() = default;
   THRUST_EXT_HOST_DEVICE explicit row_of(const matrix_shape& shape)
-      : coordinate(shape, shape.is_row_major()) {}
+      : coordinate(shape.line_count(), shape.line_length(), shape.is_row_major()) {}
 };
 
 //! A function object from a position in storage order to its column, with no hardware division.
 struct column_of : detail::coordinate {
   column_of() = default;
   THRUST_EXT_HOST_DEVICE explicit column_of(const matrix_shape& shape)
-      : coordinate(shape, !shape.is_row_major()) {}
+      : coordinate(shape.line_count(), shape.line_length(), !shape.is_row_major()) {}
 };
 
 THRUST_EXT_NAMESPACE_END

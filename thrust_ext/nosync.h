@@ -12,6 +12,7 @@
 #ifdef __CUDACC__
 
 #include <thrust_ext/expand.h>
+#include <thrust_ext/segments.h>
 #include <thrust_ext/sort.h>
 #include <thrust_ext/wrap_scan.h>
 
@@ -22,7 +23,8 @@ using thrust_ext::error;
 using thrust_ext::status;
 
 //! A promise that every key lies between two values, column by column, so that a sort need only
-//! look at the bits in between. Keys outside, NaN among them, end up in no particular order.
+//! look at the bits in between. Values past the keys' type are clamped to it. Keys outside, NaN
+//! among them, end up in no particular order.
 template <class Key>
 struct key_range {
   Key least;
@@ -32,66 +34,26 @@ struct key_range {
 template <class Key>
 key_range(Key, Key) -> key_range<Key>;
 
-}  // namespace nosync
-
-namespace detail::gpu {
-
-template <class Algorithm>
-cudaError_t run_nosync(void* scratch, std::size_t& bytes, cudaStream_t stream,
-                       const Algorithm& algorithm) {
-  try {
-    const std::size_t needed = measure(stream, algorithm);
-    if (scratch == nullptr) {
-      bytes = needed;
-    } else if (bytes < needed) {
-      return cudaErrorInvalidValue;
-    } else {
-      algorithm(workspace(scratch, stream));
+//! `thrust_ext::segments_from_counts`, for a caller who knows the total. Builds the index in
+//! `scratch` and sets `ref`, which is valid while that memory is. If the counts are bad or have
+//! another total, `*result` says so, and the first segment holds all `item_count` items.
+template <class Counts>
+cudaError_t segments_from_counts(void* scratch, std::size_t& bytes, Counts first, Counts last,
+                                 std::int64_t item_count, device_segments_ref& ref, status* result,
+                                 cudaStream_t stream) {
+  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
+    if constexpr (detail::require_integers<Counts>()) {
+      executor.require_status(result);
+      const detail::index_layout layout =
+          detail::enqueue_index(executor, detail::unwrap(first), detail::length_of(first, last),
+                                detail::non_negative("the item count", item_count), result);
+      if (!executor.measuring()) {
+        ref = detail::segments_access::make_ref<device_segments_ref>(
+            layout.index<thrust::device_system_tag>(), 0);
+      }
     }
-    return cudaSuccess;
-  } catch (const thrust::system_error& failure) {
-    return static_cast<cudaError_t>(failure.code().value());
-  } catch (const std::bad_alloc&) {
-    return cudaErrorMemoryAllocation;
-  } catch (const std::invalid_argument&) {
-    return cudaErrorInvalidValue;
-  } catch (const std::overflow_error&) {
-    return cudaErrorInvalidValue;
-  }
+  });
 }
-
-inline void require_status(const workspace& space, const status* result) {
-  if (!space.measuring() && result == nullptr) {
-    fail<std::invalid_argument>("the status is null");
-  }
-}
-
-struct no_hint {};
-
-template <class Job, class Compare, class Hint>
-void enqueue_hinted_sort(const workspace& space, const Job& job, const Compare& compare,
-                         [[maybe_unused]] const Hint& hint) {
-  using key = value_t<decltype(Job::keys)>;
-  if constexpr (require_sortable<Job, Compare>()) {
-    const auto order = as_order<key>(compare);
-    using order_type = std::decay_t<decltype(order)>;
-    if (job.size == 0) {
-      return;
-    }
-    if constexpr (!is_radix_sortable_v<order_type, key>) {
-      enqueue_sort<false>(space, job, order, nullptr);
-    } else if constexpr (std::is_same_v<Hint, no_hint>) {
-      enqueue_sort<false>(space, job, order, full_ranges<key>());
-    } else {
-      enqueue_sort<false>(space, job, order,
-                          ranges_between<order_type>(key(hint.least), key(hint.greatest)));
-    }
-  }
-}
-
-}  // namespace detail::gpu
-
-namespace nosync {
 
 //! `thrust_ext::expand`. With bad counts or too short an output it sets `*result` and writes
 //! nothing.
@@ -99,14 +61,14 @@ template <class Counts, class Values, class Output>
 cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Counts counts_last,
                    Values values, Output out_first, Output out_last, status* result,
                    cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    if constexpr (detail::require_integers<Counts>() &&
-                  detail::require_writable<Output, detail::value_t<Values>>()) {
-      detail::gpu::require_status(space, result);
-      detail::gpu::enqueue_expand(space, detail::unwrap(counts_first),
-                                  detail::length_of(counts_first, counts_last),
-                                  detail::unwrap(values), detail::unwrap(out_first),
-                                  detail::length_of(out_first, out_last), result);
+  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
+    if constexpr (detail::require_expandable<Counts, Values, Output>()) {
+      executor.require_status(result);
+      const std::int64_t n = detail::length_of(counts_first, counts_last);
+      const detail::summed_counts summed(executor, n);
+      detail::expand_safely(executor, detail::unwrap(counts_first), n, detail::unwrap(values),
+                            detail::unwrap(out_first), detail::length_of(out_first, out_last),
+                            summed.sums(), result);
     }
   });
 }
@@ -115,16 +77,13 @@ cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Count
 template <class Items, class Output, class Rule>
 cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last, Output out,
                       const Rule& rule, status* result, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
+  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
     if constexpr (detail::require_scannable<Items, Output>()) {
       using item = detail::value_t<Items>;
-      auto step = detail::make_step<item>(rule);
-      using job = detail::wrap_job<decltype(step), decltype(detail::unwrap(first)),
-                                   detail::sum_sink_t<Items, Output>>;
-      detail::gpu::require_status(space, result);
-      detail::gpu::enqueue_wrap_scan(
-          space, job{step, detail::unwrap(first), {}, {detail::unwrap(out)}},
-          detail::length_of(first, last), detail::with_neutral_sum(wrap_state<item>{}), result);
+      executor.require_status(result);
+      detail::scan_sums(executor, detail::no_keys{}, first, detail::length_of(first, last), out,
+                        detail::make_step<item>(rule), detail::with_neutral_sum(wrap_state<item>{}),
+                        result);
     }
   });
 }
@@ -133,10 +92,10 @@ cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last
 template <class Keys, class Values, class Order, class Hint>
 cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                             Values values, Order order, const Hint& hint, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    detail::gpu::enqueue_hinted_sort(
-        space, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)), order,
-        hint);
+  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
+    detail::sort_rows(executor,
+                      detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)),
+                      order, hint);
   });
 }
 
@@ -144,7 +103,7 @@ template <class Keys, class Values, class Order>
 cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                             Values values, Order order, cudaStream_t stream) {
   return nosync::soa_sort_by_key(scratch, bytes, keys_first, keys_last, values, order,
-                                 detail::gpu::no_hint{}, stream);
+                                 detail::no_hint{}, stream);
 }
 
 template <class Keys, class Values>
@@ -158,17 +117,17 @@ cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, 
 template <class Keys, class Indices, class Order, class Hint>
 cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                     Indices indices, Order order, const Hint& hint, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](const detail::gpu::workspace& space) {
-    detail::gpu::enqueue_hinted_sort(
-        space, detail::make_argsort_request(keys_first, keys_last, indices), order, hint);
+  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
+    detail::sort_rows(executor, detail::make_argsort_request(keys_first, keys_last, indices), order,
+                      hint);
   });
 }
 
 template <class Keys, class Indices, class Order>
 cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                     Indices indices, Order order, cudaStream_t stream) {
-  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, order,
-                         detail::gpu::no_hint{}, stream);
+  return nosync::argsort(scratch, bytes, keys_first, keys_last, indices, order, detail::no_hint{},
+                         stream);
 }
 
 template <class Keys, class Indices>

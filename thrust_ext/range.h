@@ -3,6 +3,7 @@
 #include <thrust_ext/detail/core/config.h>
 
 #include <cstdint>
+#include <type_traits>
 
 THRUST_EXT_NAMESPACE_BEGIN
 
@@ -26,5 +27,15 @@ class range {
   Iterator first_;
   std::int64_t size_ = 0;
 };
+
+namespace detail {
+
+//! Whether iterators of a forwarded container stay valid after the call that it is given to.
+template <class Container>
+inline constexpr bool outlives_call_v = std::is_lvalue_reference_v<Container>;
+template <class Iterator>
+inline constexpr bool outlives_call_v<range<Iterator>> = true;
+
+}  // namespace detail
 
 THRUST_EXT_NAMESPACE_END

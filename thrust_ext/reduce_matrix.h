@@ -1,66 +1,77 @@
-// `reduce_segments` along one axis of a matrix. Along the storage order it reads at full speed;
-// across it, reads are a line apart.
+// `reduce_segments` along one axis of a matrix of either layout, which is read in storage order.
+// Each call returns the end of its output.
 #pragma once
 
-#include <thrust_ext/detail/primitives/fold/dispatch.h>
-#include <thrust_ext/transpose_iterator.h>
+#include <thrust_ext/detail/matrix/reduce.h>
+#include <thrust_ext/matrix_shape.h>
+#include <thrust_ext/segments.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
 
-struct multiple_of {
-  std::int64_t step;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return i * step; }
-};
-
-template <class Policy, class Matrix, class Output, class T, class Operation>
-Output reduce_axis(const thrust::execution_policy<Policy>& policy, Matrix matrix,
-                   const matrix_shape& shape, bool along_lines, Output out, const T& init,
-                   const Operation& operation) {
-  const auto reduce = [&](auto items, std::int64_t count, std::int64_t length) {
-    return reduce_between(policy, items, shape.size(), make_computed_iterator(multiple_of{length}),
-                          count, out, init, operation);
-  };
-  return along_lines ? reduce(matrix, shape.line_count(), shape.line_length())
-                     : reduce(thrust_ext::make_transpose_iterator(matrix, shape),
-                              shape.line_length(), shape.line_count());
+//! `runs` divides the rows. The result has the matrix's layout and one row for each segment,
+//! reduced column by column. Over a row gather this is an embedding bag.
+//!
+//!     1 2 | 3 4 | 5 6, counts 2 0 1   ->   4 6 | 0 0 | 5 6
+//!
+//! Throws `std::invalid_argument` unless `runs.item_count()` is `shape.rows()`.
+template <class Policy, class Matrix, class Segments, class Output,
+          class T = detail::value_t<Matrix>, class Operation = ::cuda::std::plus<>,
+          class = detail::index_t<Segments>>
+Output reduce_row_segments(const thrust::execution_policy<Policy>& policy, Matrix matrix,
+                           const matrix_shape& shape, const Segments& runs, Output out,
+                           T init = T(), Operation operation = Operation()) {
+  if (runs.item_count() != shape.rows()) {
+    detail::fail<std::invalid_argument>("the segments hold ", runs.item_count(),
+                                        " rows, but the matrix has ", shape.rows());
+  }
+  return detail::reduce_row_groups(
+      policy, matrix, shape.is_row_major(), shape.columns(), detail::index_for_items(runs), out,
+      detail::make_fold<detail::value_t<Matrix>, Output>(init, operation));
 }
 
-}  // namespace detail
-
-//! One result per row: `init` combined with the row's elements in order. Returns the end of `out`.
-template <class Policy, class Matrix, class Output, class T = detail::accumulator_t<Matrix, Output>,
-          class Operation = ::cuda::std::plus<>>
-Output reduce_rows(const thrust::execution_policy<Policy>& policy, Matrix matrix,
-                   const matrix_shape& shape, Output out, T init = T(),
-                   Operation operation = Operation()) {
-  return detail::reduce_axis(policy, matrix, shape, shape.is_row_major(), out, init, operation);
+template <class Matrix, class Segments, class Output, class T = detail::value_t<Matrix>,
+          class Operation = ::cuda::std::plus<>, class = detail::index_t<Segments>>
+Output reduce_row_segments(Matrix matrix, const matrix_shape& shape, const Segments& runs,
+                           Output out, T init = T(), Operation operation = Operation()) {
+  return thrust_ext::reduce_row_segments(detail::policy_on<Segments, Matrix, Output>(), matrix,
+                                         shape, runs, out, init, operation);
 }
 
-template <class Matrix, class Output, class T = detail::accumulator_t<Matrix, Output>,
-          class Operation = ::cuda::std::plus<>>
-Output reduce_rows(Matrix matrix, const matrix_shape& shape, Output out, T init = T(),
-                   Operation operation = Operation()) {
-  return thrust_ext::reduce_rows(detail::policy_for<Matrix, Output>(), matrix, shape, out, init,
-                                 operation);
-}
-
-//! One result per column: `init` combined with the column's elements in order. Returns the end of
-//! `out`.
-template <class Policy, class Matrix, class Output, class T = detail::accumulator_t<Matrix, Output>,
+//! One result per column: `init` combined with the column's elements in order.
+template <class Policy, class Matrix, class Output, class T = detail::value_t<Matrix>,
           class Operation = ::cuda::std::plus<>>
 Output reduce_columns(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                       const matrix_shape& shape, Output out, T init = T(),
                       Operation operation = Operation()) {
-  return detail::reduce_axis(policy, matrix, shape, !shape.is_row_major(), out, init, operation);
+  return thrust_ext::reduce_row_segments(policy, matrix, shape, uniform_segments(1, shape.rows()),
+                                         out, init, operation);
 }
 
-template <class Matrix, class Output, class T = detail::accumulator_t<Matrix, Output>,
+template <class Matrix, class Output, class T = detail::value_t<Matrix>,
           class Operation = ::cuda::std::plus<>>
 Output reduce_columns(Matrix matrix, const matrix_shape& shape, Output out, T init = T(),
                       Operation operation = Operation()) {
   return thrust_ext::reduce_columns(detail::policy_for<Matrix, Output>(), matrix, shape, out, init,
                                     operation);
+}
+
+//! One result per row: `init` combined with the row's elements in order.
+template <class Policy, class Matrix, class Output, class T = detail::value_t<Matrix>,
+          class Operation = ::cuda::std::plus<>>
+Output reduce_rows(const thrust::execution_policy<Policy>& policy, Matrix matrix,
+                   const matrix_shape& shape, Output out, T init = T(),
+                   Operation operation = Operation()) {
+  const matrix_shape transposed(shape.columns(), shape.rows(),
+                                shape.is_row_major() ? layout::column_major : layout::row_major);
+  return thrust_ext::reduce_columns(policy, matrix, transposed, out, init, operation);
+}
+
+template <class Matrix, class Output, class T = detail::value_t<Matrix>,
+          class Operation = ::cuda::std::plus<>>
+Output reduce_rows(Matrix matrix, const matrix_shape& shape, Output out, T init = T(),
+                   Operation operation = Operation()) {
+  return thrust_ext::reduce_rows(detail::policy_for<Matrix, Output>(), matrix, shape, out, init,
+                                 operation);
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <thrust_ext/detail/iterator/divisor.h>
 #include <thrust_ext/detail/core/errors.h>
-#include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/iterator/contents.h>
+#include <thrust_ext/detail/primitives/transform/stock.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 
@@ -14,8 +14,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 THRUST_EXT_EITHER_SIDE
 template <class Values>
 THRUST_EXT_HOST_DEVICE auto make_repeat_iterator(Values values, std::int64_t times) {
-  return detail::make_reading_iterator(
-      values, detail::quotient_by{detail::divisor(detail::non_negative("times", times))});
+  return detail::make_segmented_iterator(
+      detail::repeated(values), detail::uniform_index(0, detail::non_negative("times", times)));
 }
 
 //! Repeats the first `length` values without end: position i reads `values[i % length]`.
@@ -26,8 +26,8 @@ THRUST_EXT_HOST_DEVICE auto make_repeat_iterator(Values values, std::int64_t tim
 THRUST_EXT_EITHER_SIDE
 template <class Values>
 THRUST_EXT_HOST_DEVICE auto make_cycle_iterator(Values values, std::int64_t length) {
-  return detail::make_reading_iterator(
-      values, detail::remainder_by{detail::divisor(detail::non_negative("length", length))});
+  return detail::make_segmented_iterator(
+      detail::cycled(values), detail::uniform_index(0, detail::non_negative("length", length)));
 }
 
 THRUST_EXT_NAMESPACE_END

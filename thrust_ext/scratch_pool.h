@@ -11,7 +11,10 @@ THRUST_EXT_NAMESPACE_BEGIN
 //! current device: at most an eighth of its memory. Does nothing without a CUDA compiler.
 inline void release_scratch() {
 #ifdef __CUDACC__
-  detail::gpu::check(cudaMemPoolTrimTo(detail::gpu::scratch_pool(), 0));
+  const detail::gpu::relaxed_capture capture;
+  if (cudaMemPool_t pool = detail::gpu::scratch_pool(); pool != nullptr) {
+    detail::gpu::check(cudaMemPoolTrimTo(pool, 0));
+  }
 #endif
 }
 

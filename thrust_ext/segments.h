@@ -1,140 +1,71 @@
 #pragma once
 
-#include <thrust_ext/detail/system/executor.h>
-#include <thrust_ext/detail/segments/dispatch.h>
+#include <thrust_ext/detail/keys/equality.h>
+#include <thrust_ext/detail/segments/sorted_ids.h>
 #include <thrust_ext/detail/system/owned_array.h>
-#include <thrust_ext/detail/segments/index_layout.h>
-
-#include <thrust/copy.h>
-#ifdef __CUDACC__
-#include <thrust/system/cuda/memory.h>
-#endif
+#include <thrust_ext/segments_ref.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-
-template <class System>
-struct default_allocator {
-  using type = std::allocator<std::int64_t>;
-};
-
-#ifdef __CUDACC__
-template <>
-struct default_allocator<thrust::cuda::tag> {
-  using type = thrust::cuda::allocator<std::int64_t>;
-};
-#endif
-
-template <class Policy>
-using policy_allocator_t = typename default_allocator<policy_system_t<Policy>>::type;
-
-template <class... Iterators>
-using allocator_for_t = policy_allocator_t<decltype(policy_for<Iterators...>())>;
-
-struct segments_access;
-
-}  // namespace detail
 
 //! A division of the positions 0 to `item_count()` into consecutive segments, some of which may be
 //! empty, with an index that finds a position's segment in constant time.
 //!
-//! Takes at most 64 bytes a segment plus 4 KiB, whatever the total. Iterators over it stay valid
-//! when it is moved, until it is destroyed or assigned to.
+//! Takes at most 64 bytes a segment plus 4 KiB, whatever the total. Iterators and views of it stay
+//! valid when it is moved, until it is destroyed or assigned to. With the default allocator that
+//! waits for any work on the device.
 template <class System, class Allocator = typename detail::default_allocator<System>::type>
 class segments {
  public:
   //! No segments and no items, which is also what a move leaves behind.
   segments() = default;
-  segments(segments&& other) noexcept : parts_(std::exchange(other.parts_, {})) {}
+  segments(segments&& other) noexcept
+      : memory_(std::move(other.memory_)), ref_(std::exchange(other.ref_, {})) {}
 
   segments& operator=(segments&& other) noexcept {
-    parts_ = std::exchange(other.parts_, {});
+    memory_ = std::exchange(other.memory_, {});
+    ref_ = std::exchange(other.ref_, {});
     return *this;
   }
 
-  std::int64_t segment_count() const { return parts_.segment_count; }
-  std::int64_t item_count() const { return parts_.item_count; }
+  std::int64_t segment_count() const { return ref_.segment_count(); }
+  std::int64_t item_count() const { return ref_.item_count(); }
+  std::size_t memory_bytes() const { return memory_.bytes(); }
 
-  std::size_t memory_bytes() const {
-    return parts_.offsets.bytes() + parts_.cells.bytes() + parts_.non_empty.bytes();
-  }
+  //! The first of the offsets that it was built from, or 0. Positions count from there.
+  std::int64_t first_offset() const { return ref_.first_offset(); }
 
   //! An iterator to the `segment_count() + 1` offsets, from 0 to `item_count()`.
-  auto offsets() const& {
-    return detail::make_computed_iterator<System>(detail::offset_at<System>{view().offsets});
-  }
+  auto offsets() const& { return ref_.offsets(); }
 
   //! An iterator to the `segment_count()` lengths.
-  auto counts() const& {
-    return detail::make_computed_iterator<System>(detail::count_at<System>{view().offsets});
-  }
+  auto counts() const& { return ref_.counts(); }
 
-  void offsets() const&& = delete;  // the iterator would outlive its segments
-  void counts() const&& = delete;   // the iterator would outlive its segments
+  segments_ref<System> ref() const& { return ref_; }
+
+  //! A view whose `first_offset()` is 0, for items that start at the first segment.
+  segments_ref<System> rebased() const& { return ref_.rebased(); }
+
+  // These would outlive their segments.
+  void offsets() const&& = delete;
+  void counts() const&& = delete;
+  void ref() const&& = delete;
+  void rebased() const&& = delete;
 
  private:
   friend struct detail::segments_access;
 
-  template <class T>
-  using array = detail::owned_array<T, Allocator>;
-
-  struct parts {
-    array<std::int64_t> offsets;
-    array<std::uint64_t> cells;
-    array<std::uint32_t> non_empty;
-    std::int64_t segment_count = 0;
-    std::int64_t item_count = 0;
-    detail::index_layout layout{};
-  };
-
-  detail::segment_view<System> view() const {
-    return {{parts_.offsets.data()},
-            {parts_.cells.data()},
-            {parts_.non_empty.data()},
-            parts_.layout.shift,
-            parts_.layout.has_rank_words};
+  template <class Build>
+  segments(const Allocator& allocator, const Build& build) {
+    const detail::built_index built = build([&](std::int64_t words) {
+      memory_ = {words, allocator};
+      return memory_.data();
+    });
+    ref_ = detail::segments_access::make_ref<segments_ref<System>>(built.layout.index<System>(),
+                                                                   built.first_offset);
   }
 
-  template <class Executor>
-  void build_index(Executor& executor, const Allocator& allocator) {
-    const std::int64_t* const offsets = parts_.offsets.data();
-    const detail::index_layout layout = detail::choose_index(segment_count(), item_count());
-    parts_.layout = layout;
-    parts_.cells = {layout.cell_count, allocator};
-    if (layout.has_rank_words) {
-      const std::int64_t starts = list_non_empty(executor, allocator);
-      executor.for_each(
-          layout.cell_count,
-          detail::build_rank_word{{offsets, parts_.non_empty.data()}, starts, parts_.cells.data()});
-    } else {
-      executor.for_each(
-          layout.cell_count,
-          detail::build_directory_entry{{offsets}, segment_count(), layout, parts_.cells.data()});
-    }
-    executor.wait();
-  }
-
-  //! Returns the number of non-empty segments, and keeps a list of them unless that is all.
-  template <class Executor>
-  std::int64_t list_non_empty(Executor& executor, const Allocator& allocator) {
-    const auto list = detail::make_scratch<std::uint32_t>(executor, segment_count());
-    const thrust::counting_iterator<std::uint32_t, thrust::use_default, thrust::use_default,
-                                    std::int64_t>
-        ids(0);
-    const std::int64_t count =
-        thrust::copy_if(executor.policy(), ids, ids + segment_count(), list.data(),
-                        detail::is_non_empty{parts_.offsets.data()}) -
-        list.data();
-    if (count < segment_count()) {
-      parts_.non_empty = {count, allocator};
-      executor.for_each(count, detail::copy_one<const std::uint32_t*, std::uint32_t>{
-                                   list.data(), parts_.non_empty.data()});
-      executor.wait();
-    }
-    return count;
-  }
-
-  parts parts_;
+  detail::owned_array<std::int64_t, System, Allocator> memory_;
+  segments_ref<System> ref_;
 };
 
 using device_segments = segments<thrust::device_system_tag>;
@@ -142,26 +73,20 @@ using host_segments = segments<thrust::host_system_tag>;
 
 namespace detail {
 
-//! The library's way into `segments`.
-struct segments_access {
-  template <class System, class Allocator>
-  static segment_view<System> view(const segments<System, Allocator>& runs) {
-    return runs.view();
+//! `build(executor, allocate)` returns a `built_index`, and is compiled only if `IsValid`.
+template <bool IsValid, class Policy, class Allocator, class Build>
+auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocator& allocator,
+                   const Build& build) {
+  using owner = segments<policy_system_t<Policy>, Allocator>;
+  if constexpr (IsValid) {
+    auto executor = detail::make_executor(policy);
+    return segments_access::make_owner<owner>(
+        detail::for_call(allocator, executor),
+        [&](const auto& allocate) { return build(executor, allocate); });
+  } else {
+    return owner();
   }
-
-  //! `fill(offsets)` writes `count + 1` checked offsets.
-  template <class Policy, class Executor, class Allocator, class Fill>
-  static auto build(Executor& executor, std::int64_t count, const Allocator& allocator, Fill fill) {
-    segments<policy_system_t<Policy>, Allocator> runs;
-    // No allocator grants 2^63 - 1 offsets, so limiting the size loses nothing.
-    runs.parts_.offsets = {lesser<std::int64_t>(count, INT64_MAX - 1) + 1, allocator};
-    fill(runs.parts_.offsets.data());
-    runs.parts_.segment_count = count;
-    runs.parts_.item_count = executor.fetch(runs.parts_.offsets.data() + count);
-    runs.build_index(executor, allocator);
-    return runs;
-  }
-};
+}
 
 }  // namespace detail
 
@@ -175,12 +100,10 @@ template <class Policy, class Counts, class Allocator = detail::policy_allocator
 auto segments_from_counts(const thrust::execution_policy<Policy>& policy, Counts first, Counts last,
                           const Allocator& allocator = Allocator()) {
   const std::int64_t n = detail::length_of(first, last);
-  auto executor = detail::make_executor(policy);
-  return detail::segments_access::build<Policy>(executor, n, allocator, [&](std::int64_t* offsets) {
-    if constexpr (detail::require_integers<Counts>()) {
-      detail::offsets_from_counts(executor, detail::unwrap(first), n, offsets);
-    }
-  });
+  return detail::make_segments<detail::require_integers<Counts>()>(
+      policy, allocator, [&](auto& executor, const auto& allocate) {
+        return detail::index_from_counts(executor, detail::unwrap(first), n, allocate);
+      });
 }
 
 template <class Counts, class Allocator = detail::allocator_for_t<Counts>>
@@ -189,7 +112,7 @@ auto segments_from_counts(Counts first, Counts last, const Allocator& allocator 
 }
 
 //! The n segments between n + 1 offsets, as in CSR and Arrow. The first offset need not be 0;
-//! positions count from it.
+//! positions count from it, and calls that take items then need `rebased()`.
 //!
 //! Throws `std::invalid_argument` if the offsets decrease or there are none.
 template <class Policy, class Offsets, class Allocator = detail::policy_allocator_t<Policy>>
@@ -199,12 +122,10 @@ auto segments_from_offsets(const thrust::execution_policy<Policy>& policy, Offse
   if (n < 0) {
     detail::fail<std::invalid_argument>("there are no offsets; n segments need n + 1");
   }
-  auto executor = detail::make_executor(policy);
-  return detail::segments_access::build<Policy>(executor, n, allocator, [&](std::int64_t* offsets) {
-    if constexpr (detail::require_integers<Offsets>()) {
-      detail::offsets_from_offsets(executor, detail::unwrap(first), n, offsets);
-    }
-  });
+  return detail::make_segments<detail::require_integers<Offsets>()>(
+      policy, allocator, [&](auto& executor, const auto& allocate) {
+        return detail::index_from_offsets(executor, detail::unwrap(first), n, allocate);
+      });
 }
 
 template <class Offsets, class Allocator = detail::allocator_for_t<Offsets>>
@@ -223,12 +144,10 @@ auto segments_from_sorted_ids(const thrust::execution_policy<Policy>& policy, Id
                               const Allocator& allocator = Allocator()) {
   const std::int64_t items = detail::length_of(first, last);
   const std::int64_t n = detail::non_negative("the segment count", segment_count);
-  auto executor = detail::make_executor(policy);
-  return detail::segments_access::build<Policy>(executor, n, allocator, [&](std::int64_t* offsets) {
-    if constexpr (detail::require_integers<Ids>()) {
-      detail::offsets_from_ids(executor, detail::unwrap(first), items, n, offsets);
-    }
-  });
+  return detail::make_segments<detail::require_integers<Ids>()>(
+      policy, allocator, [&](auto& executor, const auto& allocate) {
+        return detail::index_from_ids(executor, detail::unwrap(first), items, n, allocate);
+      });
 }
 
 template <class Ids, class Allocator = detail::allocator_for_t<Ids>>
@@ -236,6 +155,27 @@ auto segments_from_sorted_ids(Ids first, Ids last, std::int64_t segment_count,
                               const Allocator& allocator = Allocator()) {
   return thrust_ext::segments_from_sorted_ids(detail::policy_for<Ids>(), first, last, segment_count,
                                               allocator);
+}
+
+//! One segment for each stretch of equal keys, which may be a `zip`. Equal is as the sort's order
+//! has it: NaNs are one group, and so are -0.0 and +0.0. Group k's key is `first[s.offsets()[k]]`.
+//!
+//!     keys  4 4 9 4   ->   offsets  0 2 3 4
+template <class Policy, class Keys, class Allocator = detail::policy_allocator_t<Policy>>
+auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
+                        const Allocator& allocator = Allocator()) {
+  const std::int64_t n = detail::length_of(first, last);
+  return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
+    const auto mark = [&](std::uint32_t* words) {
+      detail::mark_key_changes<detail::equality::of_order>(executor, first, n, words);
+    };
+    return detail::index_from_starts(executor, n, mark, allocate);
+  });
+}
+
+template <class Keys, class Allocator = detail::allocator_for_t<Keys>>
+auto segments_from_keys(Keys first, Keys last, const Allocator& allocator = Allocator()) {
+  return thrust_ext::segments_from_keys(detail::policy_for<Keys>(), first, last, allocator);
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -13,6 +13,7 @@ enum class error : std::int64_t {  // NOLINT(performance-enum-size)
   total_overflow,    //!< The count at `position`, `value`, takes the total past 2^63 - 1.
   output_too_short,  //!< The count at `position`, `value`, is the first that does not fit.
   sum_overflow,      //!< The output type cannot hold `value`, the sum at `position`.
+  wrong_total,       //!< The counts add up to `value`, which is not the item count given.
 };
 
 //! What a `nosync` call found, written to device memory in stream order.

@@ -4,6 +4,7 @@
 #include <thrust_ext/broadcast_iterators.h>
 #include <thrust_ext/broadcast_transform.h>
 #include <thrust_ext/expand.h>
+#include <thrust_ext/for_each_item.h>
 #include <thrust_ext/matrix_shape.h>
 #include <thrust_ext/member_iterator.h>
 #include <thrust_ext/nosync.h>
@@ -14,9 +15,12 @@
 #include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
 #include <thrust_ext/repeat_iterator.h>
+#include <thrust_ext/row_gather_iterator.h>
+#include <thrust_ext/scan_segments.h>
 #include <thrust_ext/scratch_pool.h>
 #include <thrust_ext/segment_iterators.h>
 #include <thrust_ext/segments.h>
+#include <thrust_ext/segments_ref.h>
 #include <thrust_ext/sort.h>
 #include <thrust_ext/status.h>
 #include <thrust_ext/transpose_iterator.h>

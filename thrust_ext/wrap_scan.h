@@ -4,32 +4,6 @@
 #include <thrust_ext/wrap_rule.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-
-template <class Items, class Output>
-using sum_sink_t = sum_sink<decltype(detail::unwrap(std::declval<Output>())), value_t<Items>>;
-
-template <class Items, class Output>
-constexpr bool require_scannable() {
-  if constexpr (require_summable<Items>()) {
-    return require_writable<Output, typename sum_sink_t<Items, Output>::value_type>();
-  } else {
-    return false;
-  }
-}
-
-template <class Policy, class Keys, class Items, class Output, class Rule>
-Output scan_into(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
-                 std::int64_t n, Output out, const Rule& rule, wrap_state<value_t<Items>>& state) {
-  if constexpr (require_scannable<Items, Output>()) {
-    auto executor = make_executor(policy);
-    run_wrap(executor, keys, detail::unwrap(items), n,
-             sum_sink_t<Items, Output>{detail::unwrap(out)}, rule, state);
-  }
-  return out + n;
-}
-
-}  // namespace detail
 
 //! Scans one chunk of a stream: starts from `state` and leaves in it the segment still open, so
 //! that the chunks together give what one scan would. A throw leaves `state` as it was.
@@ -39,8 +13,8 @@ Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, It
   constexpr bool matches = std::is_same_v<T, detail::value_t<Items>>;
   static_assert(matches, "thrust_ext: the T of wrap_state<T> must be the input's value type");
   if constexpr (matches) {
-    return detail::scan_into(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
-                             rule, state);
+    return detail::scan_checked(policy, detail::no_keys{}, first, detail::length_of(first, last),
+                                out, rule, &state);
   } else {
     return out;
   }
@@ -57,12 +31,13 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule, wrap_sta
 //!     7 6 2 2 5 5 8 4, threshold 20   ->   7 13 15 17 | 5 10 18 | 4
 //!
 //! The result is exactly that of the serial loop, bit for bit. Throws `std::overflow_error` for a
-//! sum that the output type cannot hold; `out` is then part-written.
+//! sum that the output type cannot hold; `out` may then be part-written, but the input is as it
+//! was.
 template <class Policy, class Items, class Output, class Rule>
 Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                  Output out, const Rule& rule) {
-  wrap_state<detail::value_t<Items>> state;
-  return thrust_ext::wrap_scan(policy, first, last, out, rule, state);
+  return detail::scan_checked(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
+                              rule, nullptr);
 }
 
 template <class Items, class Output, class Rule>
@@ -74,9 +49,8 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule) {
 template <class Policy, class Keys, class Items, class Output, class Rule>
 Output wrap_scan_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                         Keys keys_last, Items values, Output out, const Rule& rule) {
-  wrap_state<detail::value_t<Items>> state;
-  return detail::scan_into(policy, keys_first, values, detail::length_of(keys_first, keys_last),
-                           out, rule, state);
+  return detail::scan_checked(policy, keys_first, values, detail::length_of(keys_first, keys_last),
+                              out, rule, nullptr);
 }
 
 template <class Keys, class Items, class Output, class Rule>

@@ -7,57 +7,17 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! A word of `head_sink`. The first item starts a segment whether or not the rule wraps at it.
-struct head_word {
-  const std::uint32_t* words;
-  THRUST_EXT_HOST_DEVICE std::uint32_t operator()(std::int64_t word) const {
-    return words[word] | (word == 0 ? 1 : 0);
-  }
-};
-
-struct heads_in_word {
-  head_word heads;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t word) const {
-    return ::cuda::std::popcount(heads(word));
-  }
-};
-
-struct list_heads {
-  head_word heads;
-  const std::int64_t* heads_before;
-  std::int64_t item_count;
-  std::int64_t* offsets;
-
-  //! Called for each word and once more, for the last offset.
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t word) const {
-    std::int64_t* offset = offsets + heads_before[word];
-    if (word * 32 >= item_count) {
-      *offset = item_count;
-      return;
-    }
-    for (std::uint32_t bits = heads(word); bits != 0; bits &= bits - 1) {
-      *offset++ = (word * 32) + ::cuda::std::countr_zero(bits);
-    }
-  }
-};
-
 template <class Policy, class Keys, class Items, class Rule, class Allocator>
 auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
                    std::int64_t n, const Rule& rule, const Allocator& allocator) {
-  auto executor = make_executor(policy);
-  const std::int64_t word_count = ::cuda::ceil_div(n, 32);
-  const auto words = make_scratch<std::uint32_t>(executor, word_count);
-  if constexpr (require_summable<Items>()) {
-    wrap_state<value_t<Items>> state;
-    run_wrap(executor, keys, detail::unwrap(items), n, head_sink{words.data()}, rule, state);
-  }
-  const head_word heads{words.data()};
-  const auto before = make_scratch<std::int64_t>(executor, word_count + 1);
-  const std::int64_t count = offsets_from_counts(
-      executor, make_computed_iterator(heads_in_word{heads}), word_count, before.data());
-  return segments_access::build<Policy>(executor, count, allocator, [&](std::int64_t* offsets) {
-    executor.for_each(word_count + 1, list_heads{heads, before.data(), n, offsets});
-  });
+  return detail::make_segments<detail::require_summable<Items>()>(
+      policy, allocator, [&](auto& executor, const auto& allocate) {
+        const auto step = detail::make_step<value_t<Items>>(rule);
+        const auto mark = [&](std::uint32_t* words) {
+          detail::mark_heads(executor, keys, detail::unwrap(items), n, step, words);
+        };
+        return detail::index_from_starts(executor, n, mark, allocate);
+      });
 }
 
 }  // namespace detail

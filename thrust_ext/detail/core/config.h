@@ -32,9 +32,33 @@
 #ifdef __CUDA_ARCH__
 #define THRUST_EXT_CONSTANT __device__ constexpr
 #define THRUST_EXT_UNROLL _Pragma("unroll")
+#define THRUST_EXT_UNROLL_SOME _Pragma("unroll 8")
+#define THRUST_EXT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define THRUST_EXT_CONSTANT inline constexpr
 #define THRUST_EXT_UNROLL
+#define THRUST_EXT_UNROLL_SOME
+#define THRUST_EXT_NO_UNROLL
+#endif
+
+// For a function that is given a kernel's address. Another shared library's copy of it would hand
+// the kernel to a CUDA runtime that has not registered it.
+#define THRUST_EXT_HIDDEN __attribute__((visibility("hidden")))
+// For a function whose static state all shared libraries of a process must share.
+#define THRUST_EXT_SHARED __attribute__((visibility("default")))
+
+// Device-debug builds do not inline, and nvlink refuses a kernel that may use fewer registers than
+// a function that it calls.
+#ifdef __CUDACC_DEBUG__
+#define THRUST_EXT_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
+#else
+#define THRUST_EXT_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
+#endif
+
+// Called on the host with the name of each path that a call takes. The tests define it, to prove
+// that the path which they are about ran.
+#ifndef THRUST_EXT_TRACE
+#define THRUST_EXT_TRACE(path) static_cast<void>(0)
 #endif
 
 // Definitions depend on the compiler and on Thrust's systems. Naming those in an inline namespace

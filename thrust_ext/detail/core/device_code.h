@@ -17,6 +17,16 @@ __global__ void this_call_needs_a_device_function(Function* function, Arguments*
 }
 #endif
 
+//! For `require_device_code` of a type's own `<`.
+struct compare_directly {
+#ifdef __CUDACC__
+  template <class T>
+  __device__ bool operator()(const T& value) const {
+    return value < value;
+  }
+#endif
+};
+
 //! If `Applies`, device code must be able to call the function with rvalues of these types.
 template <bool Applies, class Function, class... Arguments>
 void require_device_code() {

@@ -52,6 +52,18 @@ THRUST_EXT_HOST_DEVICE inline std::int64_t non_negative([[maybe_unused]] const c
   return value;
 }
 
+//! Checks that `rows` by `columns` elements can be numbered. In device code it traps.
+THRUST_EXT_HOST_DEVICE inline void require_size(std::int64_t rows, std::int64_t columns) {
+  if (int128{rows} * columns > INT64_MAX) {
+#ifdef __CUDA_ARCH__
+    __trap();
+#else
+    detail::fail<std::overflow_error>("a shape of ", rows, " by ", columns,
+                                      " has more than 2^63 - 1 elements");
+#endif
+  }
+}
+
 //! The length of [first, last).
 template <class Iterator>
 std::int64_t length_of(const Iterator& first, const Iterator& last) {

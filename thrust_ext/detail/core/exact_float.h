@@ -3,22 +3,22 @@
 // compilers fuse a multiply in the caller's iterator into an add of ours.
 #pragma once
 
-#include <thrust_ext/detail/core/integer.h>
+#include <thrust_ext/detail/core/numbers.h>
 
 #include <cfenv>
 
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-
 
 template <class T>
 THRUST_EXT_HOST_DEVICE bool is_nan(T value) {
   if constexpr (std::is_same_v<T, float>) {
     return (::cuda::std::bit_cast<std::uint32_t>(value) & 0x7fffffffU) > 0x7f800000U;
+  } else if constexpr (is_half_v<T>) {
+    return detail::is_nan(static_cast<float>(value));
   } else if constexpr (std::is_floating_point_v<T>) {
-    return (::cuda::std::bit_cast<std::uint64_t>(static_cast<double>(value)) << 1) > 0xffe0000000000000U;
+    return (::cuda::std::bit_cast<std::uint64_t>(static_cast<double>(value)) << 1) >
+           0xffe0000000000000U;
   } else {
     return false;
   }

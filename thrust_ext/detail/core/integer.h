@@ -42,8 +42,6 @@ THRUST_EXT_HOST_DEVICE constexpr To clamp_to(From value, To bound) {
   return value > bound ? bound : value < -bound ? -bound : static_cast<To>(value);
 }
 
-
-
 //! A word whose lowest `count` bits are set, for `count` from 0 to 64.
 THRUST_EXT_HOST_DEVICE constexpr std::uint64_t low_bits(int count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;

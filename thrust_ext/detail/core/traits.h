@@ -1,7 +1,7 @@
 // What an iterator reads, whether it writes, and which Thrust system it belongs to.
 #pragma once
 
-#include <thrust_ext/detail/core/integer.h>
+#include <thrust_ext/detail/core/numbers.h>
 
 #include <thrust/iterator/detail/any_system_tag.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -15,6 +15,7 @@
 
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -33,16 +34,28 @@ template <class Iterator, class Fallback>
 using value_or_t =
     std::conditional_t<std::is_void_v<value_t<Iterator>>, Fallback, value_t<Iterator>>;
 
-//! Thrust's references to const elements declare an assignment that cannot be instantiated, so
-//! this looks at the element that they point to as well.
+//! The element behind a reference, plain or Thrust's; `void` for a value or any other proxy.
 template <class Reference, class = void>
-inline constexpr bool refers_to_const_v = false;
+struct referent {
+  using type = std::conditional_t<std::is_lvalue_reference_v<Reference>,
+                                  std::remove_reference_t<Reference>, void>;
+};
 
 template <class Reference>
-inline constexpr bool refers_to_const_v<
-    Reference, std::void_t<decltype(std::declval<typename Reference::pointer>().get())>> =
-    std::is_const_v<
-        std::remove_pointer_t<decltype(std::declval<typename Reference::pointer>().get())>>;
+struct referent<Reference, std::void_t<typename Reference::value_type,
+                                       decltype(std::declval<typename Reference::pointer>().get())>>
+    : std::remove_pointer<decltype(std::declval<typename Reference::pointer>().get())> {};
+
+//! Thrust's references to const elements declare an assignment that cannot be instantiated.
+template <class Reference>
+inline constexpr bool refers_to_const_v = std::is_const_v<typename referent<Reference>::type>;
+
+//! Whether the elements lie in memory as they are read or written, and are not computed,
+//! transformed or discarded.
+template <class Iterator>
+inline constexpr bool is_stored_v =
+    !std::is_void_v<typename referent<reference_t<Iterator>>::type> ||
+    std::is_same_v<reference_t<Iterator>, std::vector<bool>::reference>;
 
 template <class Iterator, class Value = value_t<Iterator>>
 inline constexpr bool is_writable_v = std::is_assignable_v<reference_t<Iterator>, Value> &&
@@ -100,10 +113,14 @@ inline constexpr bool is_cuda_v = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_C
 #endif
 
 //! A raw pointer in place of a contiguous iterator; any other iterator as it is.
+THRUST_EXT_EITHER_SIDE
 template <class Iterator>
-auto unwrap(Iterator iterator) {
+THRUST_EXT_HOST_DEVICE auto unwrap(Iterator iterator) {
   return thrust::try_unwrap_contiguous_iterator(iterator);
 }
+
+template <class Iterator>
+using unwrapped_t = decltype(detail::unwrap(std::declval<Iterator>()));
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

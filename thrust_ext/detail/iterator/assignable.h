@@ -27,7 +27,8 @@ class assignable {
 template <class T>
 class assignable<T, false> {
  public:
-  THRUST_EXT_HOST_DEVICE assignable() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  THRUST_EXT_HOST_DEVICE assignable() {
+  }  // NOLINT(modernize-use-equals-default): that would be deleted
   THRUST_EXT_HOST_DEVICE explicit assignable(const T& value) { fill(value); }
 
   THRUST_EXT_HOST_DEVICE assignable(const assignable& other) {

@@ -1,7 +1,7 @@
 // A table as a flat tuple of column iterators, whichever zips it came in.
 #pragma once
 
-#include <thrust_ext/zip.h>
+#include <thrust_ext/detail/iterator/zip.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -43,6 +43,21 @@ inline constexpr bool are_writable_v = false;
 template <class... Iterators>
 inline constexpr bool are_writable_v<::cuda::std::tuple<Iterators...>> =
     (is_writable_v<Iterators> && ...);
+
+template <class Columns>
+constexpr bool require_writable_columns() {
+  static_assert(
+      are_writable_v<Columns>,
+      "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
+      "for keys that are read-only or computed");
+  return are_writable_v<Columns>;
+}
+
+template <class Iterator>
+inline constexpr bool shares_words_v = is_packed_v<reference_t<Iterator>, value_t<Iterator>>;
+template <class... Iterators>
+inline constexpr bool shares_words_v<::cuda::std::tuple<Iterators...>> =
+    (shares_words_v<Iterators> || ...);
 
 //! Calls `function` with a value of the narrowest type that numbers `size` rows.
 template <class Function>

@@ -20,17 +20,6 @@ class divisor {
 
   THRUST_EXT_HOST_DEVICE std::int64_t value() const { return value_; }
 
-  //! Without the branch of `divide`, which costs more than it saves in unrolled code.
-  THRUST_EXT_HOST_DEVICE std::int64_t wide_quotient(std::int64_t dividend) const {
-    const std::uint64_t doubled = static_cast<std::uint64_t>(dividend) << 1;
-#ifdef __CUDA_ARCH__
-    const std::uint64_t high = __umul64hi(doubled, multiplier_);
-#else
-    const auto high = static_cast<std::uint64_t>((uint128{doubled} * multiplier_) >> 64);
-#endif
-    return static_cast<std::int64_t>(high >> shift_);
-  }
-
   struct result {
     std::int64_t quotient;
     std::int64_t remainder;
@@ -57,20 +46,20 @@ class divisor {
   }
 
  private:
+  THRUST_EXT_HOST_DEVICE std::int64_t wide_quotient(std::int64_t dividend) const {
+    const std::uint64_t doubled = static_cast<std::uint64_t>(dividend) << 1;
+#ifdef __CUDA_ARCH__
+    const std::uint64_t high = __umul64hi(doubled, multiplier_);
+#else
+    const auto high = static_cast<std::uint64_t>((uint128{doubled} * multiplier_) >> 64);
+#endif
+    return static_cast<std::int64_t>(high >> shift_);
+  }
+
   std::int64_t value_ = 1;
   int shift_ = 0;
   std::uint64_t multiplier_ = (std::uint64_t{1} << 63) + 1;
   std::uint32_t narrow_multiplier_ = (std::uint32_t{1} << 31) + 1;
-};
-
-struct quotient_by {
-  divisor by;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return by.quotient(i); }
-};
-
-struct remainder_by {
-  divisor by;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return by.remainder(i); }
 };
 
 }  // namespace detail

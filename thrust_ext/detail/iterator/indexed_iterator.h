@@ -1,11 +1,12 @@
 // The one iterator class of the library: a position, and an accessor from position to element.
 #pragma once
 
-#include <thrust_ext/detail/iterator/assignable.h>
 #include <thrust_ext/detail/core/traits.h>
+#include <thrust_ext/detail/iterator/assignable.h>
 
 #include <thrust/iterator/iterator_facade.h>
 
+#include <array>
 #include <cstdint>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -16,7 +17,22 @@ using facade_t =
     thrust::iterator_facade<Derived, typename Access::value_type, typename Access::system,
                             thrust::random_access_traversal_tag, Reference, std::int64_t>;
 
+//! How an iterator's positions lead to the elements of a range that it reads or writes. Equal walks
+//! over the same memory meet each element at the same position.
+struct walk {
+  std::array<std::int64_t, 4> pattern{};  // all 0 for one element after another
+  bool is_one_to_one = true;
+
+  static walk scattered() { return {{}, false}; }
+  bool is_in_order() const { return is_one_to_one && pattern == walk{}.pattern; }
+};
+
+//! Stands for memory that an iterator may reach, but cannot name.
+struct unknown_source {};
+
 //! `Access` names a `value_type`, a `reference` and a `system`, and maps a position to a reference.
+//! Its `for_each_source(first, count, visit)` calls `visit(iterator, length, walk)` for each range
+//! behind those positions.
 template <class Access>
 class indexed_iterator
     : public facade_t<indexed_iterator<Access>, Access, typename Access::reference> {
@@ -25,6 +41,8 @@ class indexed_iterator
   // std::distance and std::advance linear.
   using iterator_category =
       typename facade_t<indexed_iterator, Access, typename Access::value_type&>::iterator_category;
+
+  using access_type = Access;
 
   indexed_iterator() = default;
   THRUST_EXT_HOST_DEVICE explicit indexed_iterator(const Access& access) : access_(access) {}
@@ -56,6 +74,11 @@ class indexed_iterator
   std::int64_t position_ = 0;
 };
 
+template <class Iterator>
+inline constexpr bool is_ours_v = false;
+template <class Access>
+inline constexpr bool is_ours_v<indexed_iterator<Access>> = true;
+
 //! Yields `function(position)`.
 template <class Function, class System, class Value>
 struct computed_access {
@@ -67,9 +90,14 @@ struct computed_access {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE Value operator()(std::int64_t i) const { return function(i); }
+
+  template <class Visit>
+  void for_each_source(std::int64_t /*first*/, std::int64_t /*count*/,
+                       const Visit& /*visit*/) const {}
 };
 
 //! Yields `values[map(position)]`, as a `Reference`. `System` is that of the memory `map` reads.
+//! `map.for_each_source(values, visit)` names both that memory and the values in reach.
 template <class Iterator, class Map, class System, class Reference>
 struct mapped_access {
   using value_type = value_t<Iterator>;
@@ -81,27 +109,27 @@ struct mapped_access {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE Reference operator()(std::int64_t i) const { return *(values + map(i)); }
+
+  template <class Visit>
+  void for_each_source(std::int64_t /*first*/, std::int64_t /*count*/, const Visit& visit) const {
+    map.for_each_source(values, visit);
+  }
 };
 
+THRUST_EXT_EITHER_SIDE
 template <class System = thrust::any_system_tag, class Value = std::int64_t, class Function>
 THRUST_EXT_HOST_DEVICE auto make_computed_iterator(const Function& function) {
   using access = computed_access<Function, System, Value>;
   return indexed_iterator<access>(access{function});
 }
 
-//! For a map under which positions share elements: reads by value, so it cannot be written to.
+//! `Writable` needs a map that is one-to-one.
 THRUST_EXT_EITHER_SIDE
-template <class System = thrust::any_system_tag, class Iterator, class Map>
-THRUST_EXT_HOST_DEVICE auto make_reading_iterator(const Iterator& values, const Map& map) {
-  using access = mapped_access<Iterator, Map, System, value_t<Iterator>>;
-  return indexed_iterator<access>(access{values, map});
-}
-
-//! For a one-to-one map: writable if `values` is.
-THRUST_EXT_EITHER_SIDE
-template <class System = thrust::any_system_tag, class Iterator, class Map>
-THRUST_EXT_HOST_DEVICE auto make_permuting_iterator(const Iterator& values, const Map& map) {
-  using access = mapped_access<Iterator, Map, System, reference_t<Iterator>>;
+template <bool Writable, class System = thrust::any_system_tag, class Iterator, class Map>
+THRUST_EXT_HOST_DEVICE auto make_mapped_iterator(const Iterator& values, const Map& map) {
+  using access =
+      mapped_access<Iterator, Map, System,
+                    std::conditional_t<Writable, reference_t<Iterator>, value_t<Iterator>>>;
   return indexed_iterator<access>(access{values, map});
 }
 
@@ -116,6 +144,22 @@ THRUST_EXT_EITHER_SIDE
 template <class Iterator, class Value>
 THRUST_EXT_HOST_DEVICE void write(const Iterator& iterator, std::int64_t i, const Value& value) {
   *(iterator + i) = value;
+}
+
+//! `iterator + i`, where the iterator may work on one side only.
+THRUST_EXT_EITHER_SIDE
+template <class Iterator>
+THRUST_EXT_HOST_DEVICE Iterator advanced(const Iterator& iterator, std::int64_t i) {
+  return iterator + i;
+}
+
+struct same_position {
+  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return i; }
+};
+
+//! 0, 1, 2, ...
+THRUST_EXT_HOST_DEVICE inline auto positions() {
+  return detail::make_computed_iterator(same_position{});
 }
 
 //! An iterator as a function from position to value.

@@ -1,7 +1,8 @@
 // The reference type of `zip`, and every use of Thrust's private traits.
 //
-// It is the stock zip reference with a `swap` that works. The stock one is swapped through a
-// temporary that refers to the same elements, which loses one side.
+// It is a tuple of references, like the stock one, without that one's two ways to lose values. The
+// stock one is swapped through a temporary that refers to the same elements. And assigning one
+// temporary to another moves the elements, so ours must not derive from it.
 #pragma once
 
 #include <thrust_ext/detail/core/config.h>
@@ -63,26 +64,57 @@ THRUST_EXT_HOST_DEVICE void swap_rows(A& a, B& b, std::index_sequence<Columns...
 }
 
 template <class... References>
-class zip_reference : public stock_zip_reference<References...> {
-  using base = stock_zip_reference<References...>;
+class zip_reference : public ::cuda::std::tuple<References...> {
+  using base = ::cuda::std::tuple<References...>;
 
  public:
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE explicit zip_reference(std::in_place_t /*tag*/, References... references)
       : base(static_cast<References&&>(references)...) {}
 
+  zip_reference(const zip_reference&) = default;
+
   //! From the same row through `device_reference`s: Thrust hands functions the raw references.
   template <class... Wrapped,
             std::enable_if_t<sizeof...(Wrapped) == sizeof...(References), int> = 0>
   THRUST_EXT_HOST_DEVICE zip_reference(const zip_reference<Wrapped...>& other)
-      : base(thrust::raw_reference_cast(stock_zip_reference<Wrapped...>(other.stock()))) {}
+      : base(static_cast<const base&>(
+            stock_zip_reference<References...>(thrust::raw_reference_cast(other.stock())))) {}
 
-  using base::operator=;
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the elements see to that
+  THRUST_EXT_HOST_DEVICE zip_reference& operator=(const zip_reference& other) {
+    assign(static_cast<const base&>(other));
+    return *this;
+  }
 
-  THRUST_EXT_HOST_DEVICE const base& stock() const { return *this; }
+  template <class Row, class = decltype(std::declval<stock_zip_reference<References...>&>() =
+                                            std::declval<const Row&>())>
+  THRUST_EXT_HOST_DEVICE zip_reference& operator=(const Row& row) {
+    assign(row);
+    return *this;
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  template <class... Values, std::enable_if_t<sizeof...(Values) == sizeof...(References), int> = 0>
+  THRUST_EXT_HOST_DEVICE operator ::cuda::std::tuple<Values...>() const {
+    const auto row = stock();
+    return row;
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE stock_zip_reference<References...> stock() const {
+    return static_cast<const base&>(*this);
+  }
 
   THRUST_EXT_HOST_DEVICE friend void swap(zip_reference a, zip_reference b) {
     detail::swap_cells(a, b);
+  }
+
+ private:
+  THRUST_EXT_EITHER_SIDE
+  template <class Row>
+  THRUST_EXT_HOST_DEVICE void assign(const Row& row) const {
+    stock() = row;
   }
 };
 

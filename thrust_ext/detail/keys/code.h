@@ -4,20 +4,13 @@
 
 #include <thrust_ext/detail/core/exact_float.h>
 
-// Only declared, so that the CUDA headers stay the user's choice.
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 //! The bits of a floating-point type's fraction, or 0 for other types.
 template <class T>
-inline constexpr int fraction_bits = std::is_same_v<T, double>          ? 52
-                                     : std::is_same_v<T, float>         ? 23
-                                     : std::is_same_v<T, __half>        ? 10
-                                     : std::is_same_v<T, __nv_bfloat16> ? 7
-                                                                        : 0;
+inline constexpr int fraction_bits =
+    is_real_v<T> && sizeof(T) <= 8 ? digits<std::conditional_t<is_real_v<T>, T, bool>> - 1 : 0;
 
 template <class T>
 inline constexpr bool has_code_v =
@@ -34,7 +27,7 @@ THRUST_EXT_HOST_DEVICE unsigned_t<sizeof(T)> key_code(const T& key) {
   constexpr auto sign = static_cast<code>(all - (all >> 1));
   constexpr code flip = Descending ? all : 0;
   if constexpr (std::is_enum_v<T>) {
-    return key_code<Descending>(static_cast<std::underlying_type_t<T>>(key));
+    return detail::key_code<Descending>(static_cast<std::underlying_type_t<T>>(key));
   } else if constexpr (fraction_bits<T> == 0) {
     return static_cast<code>(static_cast<code>(key) ^ (std::is_signed_v<T> ? sign : 0) ^ flip);
   } else {

@@ -32,7 +32,7 @@ class key_packing {
 
   THRUST_EXT_HOST_DEVICE std::uint64_t word(const Key& key, bit_span span) const {
     std::uint64_t result = 0;
-    visit_fields(key, key, add_field{this, span, &result});
+    detail::visit_fields(key, key, add_field{this, span, &result});
     return result & low_bits(span.count);
   }
 
@@ -52,7 +52,7 @@ class key_packing {
       // A branch, so that a column with no bits in the span need not be loaded.
       if (shift < span.count && shift > -packing->width_[Field]) {
         const std::uint64_t bits =
-            (key_code<Order::descends(Field)>(value) - packing->least_[Field]) &
+            (detail::key_code<Order::descends(Field)>(value) - packing->least_[Field]) &
             packing->mask_[Field];
         *word |= shift >= 0 ? bits << shift : bits >> -shift;
       }

@@ -1,10 +1,13 @@
-// The range of codes in each key column: from the types, from two keys, or from the rows.
+// The range of codes in each key column: from the types, from two bounds, or from the rows.
 #pragma once
 
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/keys/fields.h>
 
 #include <thrust/reduce.h>
+
+#include <algorithm>
+#include <cmath>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -44,21 +47,59 @@ struct set_ranges {
   code_ranges<Key>* ranges;
 
   template <int Field, class T>
-  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/, const T& a,
-                                        const T& b) const {
-    const auto code_a = key_code<Order::descends(Field)>(a);
-    const auto code_b = key_code<Order::descends(Field)>(b);
-    ranges->least[Field] = lesser(code_a, code_b);
-    ranges->greatest[Field] = larger(code_a, code_b);
+  THRUST_EXT_HOST_DEVICE int operator()(std::integral_constant<int, Field> /*field*/,
+                                        const T& value, const T& /*same*/) const {
+    ranges->least[Field] = ranges->greatest[Field] =
+        detail::key_code<Order::descends(Field)>(value);
     return 0;
   }
 };
 
-//! The ranges that just hold two keys.
-template <class Order, class Key>
-THRUST_EXT_HOST_DEVICE code_ranges<Key> ranges_between(const Key& a, const Key& b) {
-  code_ranges<Key> ranges;
-  visit_fields(a, b, set_ranges<Key, Order>{&ranges});
+//! The value of `T` nearest to a bound of any type. A NaN bounds nothing.
+template <class T, class Bound>
+T limited_to(const Bound& bound, bool is_upper) {
+  if constexpr (std::is_same_v<T, Bound> && !is_real_v<T>) {
+    return bound;
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<T>(detail::limited_to<std::underlying_type_t<T>>(bound, is_upper));
+  } else if constexpr (std::is_enum_v<Bound>) {
+    return detail::limited_to<T>(static_cast<std::underlying_type_t<Bound>>(bound), is_upper);
+  } else if constexpr (is_real_v<T>) {
+    return detail::is_nan(bound) ? detail::number_cast<T>(is_upper ? HUGE_VAL : -HUGE_VAL)
+                                 : detail::number_cast<T>(bound);
+  } else {
+    using limits = std::numeric_limits<T>;
+    using wide = std::conditional_t<is_real_v<Bound>, long double, int128>;
+    const auto value = detail::number_cast<wide>(bound);
+    if (detail::is_nan(bound)) {
+      return is_upper ? limits::max() : limits::min();
+    }
+    return static_cast<T>(std::clamp<wide>(value, limits::min(), limits::max()));
+  }
+}
+
+template <class Key, class Order>
+struct set_bound {
+  code_ranges<Key>* ranges;
+  bool is_upper;
+
+  template <int Field, class T, class Bound>
+  int operator()(std::integral_constant<int, Field> /*field*/, const T& /*of_key*/,
+                 const Bound& bound) const {
+    const typename code_ranges<Key>::code code =
+        detail::key_code<Order::descends(Field)>(detail::limited_to<T>(bound, is_upper));
+    ranges->least[Field] = lesser(ranges->least[Field], code);
+    ranges->greatest[Field] = larger(ranges->greatest[Field], code);
+    return 0;
+  }
+};
+
+//! The ranges that hold all keys between two bounds, whose fields may be of other types.
+template <class Key, class Order, class Bound>
+code_ranges<Key> ranges_within(const Bound& least, const Bound& greatest) {
+  auto ranges = code_ranges<Key>::empty();
+  detail::visit_fields(Key{}, least, set_bound<Key, Order>{&ranges, false});
+  detail::visit_fields(Key{}, greatest, set_bound<Key, Order>{&ranges, true});
   return ranges;
 }
 
@@ -107,7 +148,9 @@ struct ranges_of_row {
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE code_ranges<value_t<Keys>> operator()(std::int64_t i) const {
     const value_t<Keys> key = detail::read(keys, sample(i));
-    return ranges_between<Order>(key, key);
+    code_ranges<value_t<Keys>> ranges;
+    detail::visit_fields(key, key, set_ranges<value_t<Keys>, Order>{&ranges});
+    return ranges;
   }
 };
 
@@ -115,7 +158,7 @@ template <class Order, class Executor, class Keys>
 code_ranges<value_t<Keys>> find_ranges(Executor& executor, Keys keys, std::int64_t n,
                                        row_sample sample = {}) {
   using ranges = code_ranges<value_t<Keys>>;
-  const auto rows = make_computed_iterator<thrust::any_system_tag, ranges>(
+  const auto rows = detail::make_computed_iterator<thrust::any_system_tag, ranges>(
       ranges_of_row<Keys, Order>{keys, sample});
   return thrust::reduce(executor.policy(), rows, rows + (n / sample.stride), ranges::empty(),
                         widen_ranges{});

@@ -1,109 +1,113 @@
-// From each description of segments to checked offsets: n + 1 of them, starting at 0.
+// The sweeps that build `segments` and that `expand`, and their choice of system.
 #pragma once
 
-#include <thrust_ext/detail/segments/counts.h>
-#include <thrust_ext/detail/system/executor.h>
-#include <thrust_ext/detail/system/find.h>
-#include <thrust_ext/detail/core/search.h>
-
-#include <thrust/scan.h>
+#include <thrust_ext/detail/segments/host.h>
+#include <thrust_ext/detail/system/overlap.h>
+#ifdef __CUDACC__
+#include <thrust_ext/detail/segments/cuda/build.cuh>
+#include <thrust_ext/detail/segments/cuda/expand.cuh>
+#include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Counts>
-struct count_before {
-  Counts counts;
-  THRUST_EXT_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
-    return i == 0 ? 0 : as_total(detail::read(counts, i - 1));
-  }
+//! The tiles' sums of a source, in scratch.
+template <class Executor>
+class summed_counts {
+ public:
+  summed_counts(Executor& executor, std::int64_t size)
+      : tiles_(tile_sums::tiles_for(size)), memory_(executor, tiles_ + 1) {}
+  tile_sums sums() const { return {memory_.data(), tiles_}; }
+
+ private:
+  std::int64_t tiles_;
+  scratch<count_sums, Executor> memory_;
 };
 
-//! Returns the total.
-template <class Executor, class Counts>
-std::int64_t offsets_from_counts(Executor& executor, Counts counts, std::int64_t n,
-                                 std::int64_t* offsets) {
-  auto* const totals = reinterpret_cast<std::uint64_t*>(offsets);
-  const auto terms =
-      make_computed_iterator<thrust::any_system_tag, std::uint64_t>(count_before<Counts>{counts});
-  thrust::inclusive_scan(executor.policy(), terms, terms + (n + 1), totals, add_totals{});
-  const auto total_at = [&](std::int64_t i) { return executor.fetch(totals + i); };
-  const std::uint64_t total = total_at(n);
-  if (total == bad_total) {
-    const std::int64_t position = first_above(total_at, 0, n, largest_total) - 1;
-    fail_count(position, fetch_element(executor, counts, position));
+//! Fills `sums`, and waits for what they say.
+template <class Executor, class Source>
+count_summary summarize(Executor& executor, const Source& source, const tile_sums& sums) {
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::sum_counts_on_host(executor, source, sums);
+    return {sums.ends[sums.tiles - 1], static_cast<std::int64_t>(sums.ends[sums.tiles].items)};
+  } else {
+#ifdef __CUDACC__
+    return executor.run([&](const gpu::workspace& space) {
+      gpu::enqueue_count_sums(space, source, sums);
+      return space.fetch(sums.summary());
+    });
+#endif
   }
-  return static_cast<std::int64_t>(total);
 }
 
-//! Writes each offset less the first, and tells whether it is bad.
-template <class Offsets>
-struct rebase_offset {
-  Offsets given;
-  std::int64_t* offsets;
-
-  THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t i) const {
-    const int128 offset = detail::read(given, i);
-    const int128 rebased = offset - detail::read(given, 0);
-    offsets[i] = static_cast<std::int64_t>(rebased);
-    return rebased > INT64_MAX || (i > 0 && offset < detail::read(given, i - 1));
+//! Completes an index whose offsets are written, and whose start words are too if it has those.
+template <class Executor>
+void finish_index(Executor& executor, const index_layout& layout) {
+  THRUST_EXT_TRACE(layout.has_start_words ? "segments: start words" : "segments: directory");
+  if (!layout.has_start_words) {
+    executor.for_each(layout.cell_count, build_directory_entry{layout});
   }
-};
-
-template <class Executor, class Offsets>
-void offsets_from_offsets(Executor& executor, Offsets given, std::int64_t n,
-                          std::int64_t* offsets) {
-  const std::int64_t bad = first_position(executor, n + 1, rebase_offset<Offsets>{given, offsets});
-  if (bad > n) {
-    return;
-  }
-  const auto offset = fetch_element(executor, given, bad);
-  const auto before = fetch_element(executor, given, bad - 1);
-  if (offset < before) {
-    fail<std::invalid_argument>("offsets decrease at position ", bad, ": ", offset, " follows ",
-                                before);
-  }
-  fail<std::overflow_error>("the offset at position ", bad, ", ", offset,
-                            ", takes the total past 2^63 - 1");
+  executor.finish();
 }
 
-template <class Ids>
-struct is_bad_id {
-  Ids ids;
-  std::int64_t segment_count;
-
-  THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t i) const {
-    const auto id = detail::read(ids, i);
-    return as_total(id) >= static_cast<std::uint64_t>(segment_count) ||
-           (i > 0 && id < detail::read(ids, i - 1));
+template <class Executor, class Source>
+void write_index_from_counts(Executor& executor, const Source& source, const tile_sums& sums,
+                             const index_layout& layout) {
+  if (layout.has_start_words) {
+    executor.clear(layout.cells, layout.cell_count);
   }
-};
-
-template <class Ids>
-struct find_offset {
-  values_at<Ids> ids;
-  std::int64_t item_count;
-  std::int64_t* offsets;
-
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t segment) const {
-    offsets[segment] = first_above(ids, 0, item_count, segment - 1);
-  }
-};
-
-template <class Executor, class Ids>
-void offsets_from_ids(Executor& executor, Ids ids, std::int64_t item_count, std::int64_t n,
-                      std::int64_t* offsets) {
-  const std::int64_t bad = first_position(executor, item_count, is_bad_id<Ids>{ids, n});
-  if (bad < item_count) {
-    const int128 id = fetch_element(executor, ids, bad);
-    if (id < 0 || id >= n) {
-      fail<std::invalid_argument>("the id at position ", bad, ", ", id, ", is outside [0, ", n,
-                                  ")");
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::write_segments_on_host(executor, source, sums, layout);
+  } else {
+#ifdef __CUDACC__
+    executor.enqueue([&](const gpu::workspace& space) {
+      space.launch(gpu::write_segments<Source>, sums.tiles, count_threads, source, sums, layout);
+    });
+    if (layout.has_start_words) {
+      executor.run([&](const gpu::workspace& space) {
+        gpu::enqueue_scan(space, layout.cells, layout.cell_count, count_starts_before{});
+      });
     }
-    fail<std::invalid_argument>("ids are not sorted at position ", bad, ": ", id, " follows ",
-                                fetch_element(executor, ids, bad - 1));
+#endif
   }
-  executor.for_each(n + 1, find_offset<Ids>{{ids}, item_count, offsets});
+  detail::finish_index(executor, layout);
+}
+
+//! Starts writing the start words, and the position of each start and of the end.
+template <class Executor>
+void list_starts(Executor& executor, const starts_per_word& source, const tile_sums& sums,
+                 const index_layout& layout, std::int64_t* starts) {
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::list_starts_on_host(executor, source, sums, layout, starts);
+  } else {
+#ifdef __CUDACC__
+    executor.enqueue([&](const gpu::workspace& space) {
+      space.launch(gpu::list_starts<starts_per_word>, sums.tiles, count_threads, source, sums,
+                   layout, starts);
+    });
+#endif
+  }
+}
+
+//! Expands if the counts are good and fit, and reports on them in `result`.
+template <class Executor, class Counts, class Values, class Output>
+void expand_counts(Executor& executor, const given_counts<Counts>& source, const tile_sums& sums,
+                   const Values& values, const Output& out, std::int64_t capacity, status* result) {
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::sum_counts_on_host(executor, source, sums);
+    *result = detail::check_counts(source, sums, capacity);
+    if (result->code == error::none) {
+      detail::expand_on_host(executor, source, sums, values, out);
+    }
+  } else {
+#ifdef __CUDACC__
+    executor.run([&](const gpu::workspace& space) {
+      gpu::enqueue_count_sums(space, source, sums);
+      gpu::enqueue_expand(space, source, sums, values, out, capacity, result);
+    });
+#endif
+  }
 }
 
 }  // namespace detail

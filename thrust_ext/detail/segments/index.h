@@ -1,8 +1,9 @@
 // From a position to its segment, with one 8-byte index entry per cell of consecutive positions.
 //
-// Short segments use rank words. A cell is 32 positions; its low half has a bit for each position
-// that starts a segment, and its high half counts the starts before the cell. That numbers the
-// non-empty segments, so one more table is needed if there are empty ones.
+// Short segments use start words. A cell is 32 positions; its low half has a bit for each position
+// that starts a segment, and its high half counts the starts before the cell. That gives a
+// segment's *ordinal*, its number among the non-empty ones, so one more list is needed if some are
+// empty.
 //
 // Long segments use a directory, whose cells of 2^shift positions are a fraction of the mean
 // length. An entry is `segment << shift`, plus the number of the cell's positions that lie in the
@@ -10,16 +11,15 @@
 // exactly when it should. A cell that spans more segments is marked as crowded, and searched.
 #pragma once
 
-#include <thrust_ext/detail/core/integer.h>
 #include <thrust_ext/detail/core/search.h>
-#include <thrust_ext/detail/core/traits.h>
+#include <thrust_ext/detail/iterator/segmented.h>
 
 #include <thrust/memory.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-inline constexpr int rank_word_shift = 5;
+inline constexpr int start_word_shift = 5;
 inline constexpr std::uint64_t crowded_cell = std::uint64_t{1} << 63;
 
 //! A read-only array in `System`'s memory that host and device code can both read.
@@ -40,60 +40,102 @@ struct array_view {
   }
 };
 
-//! The offsets of `segments`. Those of a default-constructed one, a single 0, are not stored.
-template <class System>
-struct offset_at {
-  array_view<std::int64_t, System> offsets;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
-    return i == 0 ? 0 : offsets(i);
+//! The starts among `N` positions from `first`, found one after another.
+template <int N, class Index>
+THRUST_EXT_HOST_DEVICE start_bits walk_starts(const Index& index, std::int64_t first) {
+  const std::int64_t length = lesser<std::int64_t>(index.item_count() - first, N);
+  if (length <= 0) {
+    return {0, 0};
   }
-};
+  std::int64_t segment = index.segment_of(first);
+  std::uint32_t bits = index.offset(segment) == first ? 1 : 0;
+  for (std::int64_t next = index.offset(segment + 1) - first; next < length;
+       next = index.offset(segment + 1) - first) {
+    bits |= 1U << next;
+    segment = index.segment_after(segment);
+  }
+  return {bits, 0};
+}
 
 template <class System>
-struct count_at {
-  array_view<std::int64_t, System> offsets;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
-    return offsets(i + 1) - offsets(i);
-  }
-};
+struct segment_index {
+  using system = System;
 
-template <class System>
-struct segment_view {
   array_view<std::int64_t, System> offsets;
   array_view<std::uint64_t, System> cells;
-  array_view<std::uint32_t, System> non_empty;  // null if no segment is empty
-  int shift = rank_word_shift;
-  bool has_rank_words = true;
+  array_view<std::uint32_t, System> non_empty;  // by ordinal; null if that is the segment
+  std::int64_t segments = 0;
+  std::int64_t items = 0;
+  int shift = start_word_shift;
+  bool has_start_words = true;
+  bool has_empty = false;
 
-  //! The segment that holds `position`.
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
-    return has_rank_words ? from_rank_word(position) : from_directory(position);
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_count() const { return segments; }
+  THRUST_EXT_HOST_DEVICE std::int64_t item_count() const { return items; }
+  THRUST_EXT_HOST_DEVICE std::int64_t longest() const { return items; }
+  THRUST_EXT_HOST_DEVICE bool may_have_empty() const { return has_empty; }
+  THRUST_EXT_HOST_DEVICE bool has_ordinals() const { return has_start_words; }
+  THRUST_EXT_HOST_DEVICE std::int64_t offset(std::int64_t segment) const {
+    return offsets(segment);
   }
 
-  THRUST_EXT_HOST_DEVICE std::int64_t from_rank_word(std::int64_t position) const {
-    auto cell = static_cast<std::uint32_t>(position >> rank_word_shift);
-#ifdef __CUDA_ARCH__
-    asm("" : "+r"(cell));  // or the address is formed by shifts and masks of 64 bits
-#endif
-    const std::uint64_t word = cells(cell);
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_of(std::int64_t position) const {
+    if (!has_start_words) {
+      return segment_in_directory(position);
+    }
+    const std::uint64_t word = start_word(position);
     const std::uint32_t starts = static_cast<std::uint32_t>(word) << (~position & 31);
-    return segment_of_rank(static_cast<std::uint32_t>(word >> 32) + ::cuda::std::popcount(starts) -
-                           1);
+    return segment_of_ordinal(static_cast<std::uint32_t>(word >> 32) +
+                              ::cuda::std::popcount(starts) - 1);
   }
 
-  THRUST_EXT_HOST_DEVICE std::uint32_t segment_of_rank(std::uint32_t rank) const {
+  THRUST_EXT_HOST_DEVICE place locate(std::int64_t position) const {
+    const std::int64_t segment = segment_of(position);
+    return {segment, position - offset(segment)};
+  }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t items_left(const place& at) const {
+    return offset(at.segment + 1) - offset(at.segment) - at.rank;
+  }
+
+  //! The next non-empty segment, which must exist.
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_after(std::int64_t segment) const {
+    const std::int64_t start = offset(segment + 1);
+    return offset(segment + 2) > start ? segment + 1 : segment_of(start);
+  }
+
+  //! `position` may be the end.
+  template <int N>
+  THRUST_EXT_HOST_DEVICE start_bits starts_at(std::int64_t position) const {
+    return has_start_words ? starts_in_words<N>(position) : detail::walk_starts<N>(*this, position);
+  }
+
+  //! The positions reach into a second word only if they are all items.
+  template <int N>
+  THRUST_EXT_HOST_DEVICE start_bits starts_in_words(std::int64_t position) const {
+    const int bit = static_cast<int>(position & 31);
+    const std::uint64_t word = start_word(position);
+    const auto own = static_cast<std::uint32_t>(word);
+    const std::uint64_t next = bit + N > 32 ? start_word(position + 32) : 0;
+    return {
+        static_cast<std::uint32_t>((((next << 32) | own) >> bit) & low_bits(N)),
+        static_cast<std::uint32_t>(word >> 32) + ::cuda::std::popcount(own & ((1U << bit) - 1))};
+  }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_of_ordinal(std::int64_t number) const {
+    auto ordinal = static_cast<std::uint32_t>(number);
 #ifdef __CUDA_ARCH__
     // A branch would make each of a thread's reads wait for the one before.
     asm("{.reg .pred p; setp.ne.u64 p, %2, 0; @p ld.global.nc.u32 %0, [%1];}"
-        : "+r"(rank)
-        : "l"(non_empty.data + rank), "l"(non_empty.data));
-    return rank;
+        : "+r"(ordinal)
+        : "l"(non_empty.data + ordinal), "l"(non_empty.data));
+    return ordinal;
 #else
-    return non_empty.data == nullptr ? rank : non_empty(rank);
+    return non_empty.data == nullptr ? ordinal : non_empty(ordinal);
 #endif
   }
 
-  THRUST_EXT_HOST_DEVICE std::int64_t from_directory(std::int64_t position) const {
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_in_directory(std::int64_t position) const {
     const std::int64_t cell = position >> shift;
     const std::uint64_t sum = cells(cell) + position;
     if ((sum & crowded_cell) == 0) {
@@ -101,19 +143,22 @@ struct segment_view {
     }
     const std::uint64_t following =
         cells(cell + 1) + (static_cast<std::uint64_t>(cell + 1) << shift);
-    return first_above(offsets, first_segment(sum) + 1, first_segment(following) + 1, position) - 1;
+    return detail::first_above(offsets, first_segment(sum) + 1, first_segment(following) + 1,
+                               position) -
+           1;
+  }
+
+ private:
+  THRUST_EXT_HOST_DEVICE std::uint64_t start_word(std::int64_t position) const {
+    auto cell = static_cast<std::uint32_t>(position >> start_word_shift);
+#ifdef __CUDA_ARCH__
+    asm("" : "+r"(cell));  // or the address is formed by shifts and masks of 64 bits
+#endif
+    return cells(cell);
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t first_segment(std::uint64_t entry) const {
     return static_cast<std::int64_t>((entry & ~crowded_cell) >> shift);
-  }
-};
-
-template <class System>
-struct rank_in_segment {
-  segment_view<System> segment_of;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
-    return position - segment_of.offsets(segment_of(position));
   }
 };
 

@@ -1,79 +1,115 @@
-// Builds the index that segment_view.h reads, one cell at a time.
+// Lays out the index of index.h in one block of memory, and fills in its cells.
 #pragma once
 
+#include <thrust_ext/detail/core/atomic.h>
+#include <thrust_ext/detail/segments/counts.h>
 #include <thrust_ext/detail/segments/index.h>
+
+#include <new>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! With the offsets and the table of non-empty segments this keeps memory within 64 bytes a
-//! segment. The slack lets small inputs of any shape use rank words, within 4 KiB.
-inline constexpr std::int64_t rank_words_per_segment = 6;
-inline constexpr std::int64_t spare_cells = 256;
-
-//! Fewer cells crowd more of them; more cells fall out of cache.
-inline constexpr std::int64_t directory_cells_per_segment = 4;
-
 struct index_layout {
-  bool has_rank_words;
-  int shift;
+  std::int64_t segment_count;
+  std::int64_t item_count;
+  std::int64_t non_empty_count;  // or an upper bound
+  bool has_empty;
+  bool has_start_words;
+  int shift = start_word_shift;
   std::int64_t cell_count;
+
+  std::int64_t* offsets = nullptr;
+  std::uint64_t* cells = nullptr;
+  std::uint32_t* non_empty = nullptr;
+
+  //! `allocate(count)` returns room for that many 8-byte words.
+  template <class Allocate>
+  index_layout(std::int64_t segments, std::int64_t items, std::int64_t with_items,
+               bool may_have_empty, const Allocate& allocate)
+      : segment_count(segments),
+        item_count(items),
+        non_empty_count(with_items),
+        has_empty(may_have_empty),
+        cell_count((items >> start_word_shift) + 1) {
+    if (segments > INT64_MAX / 64) {
+      throw std::bad_alloc();
+    }
+    has_start_words = larger(segments, cell_count) <= UINT32_MAX &&
+                      cell_count <= (segments * start_words_per_segment) + spare_cells;
+    if (!has_start_words) {
+      shift = 0;
+      while ((items >> shift) > (segments * directory_cells_per_segment) + spare_cells) {
+        ++shift;
+      }
+      // One entry past the last cell bounds the search in it.
+      cell_count = ::cuda::ceil_div(items, std::int64_t{1} << shift) + 1;
+    }
+    const std::int64_t list_words = has_start_words && has_empty ? (with_items / 2) + 1 : 0;
+    offsets = allocate(segments + 1 + cell_count + list_words);
+    if (offsets != nullptr) {
+      cells = reinterpret_cast<std::uint64_t*>(offsets + segments + 1);
+      non_empty = list_words > 0 ? reinterpret_cast<std::uint32_t*>(cells + cell_count) : nullptr;
+    }
+  }
+
+  template <class System>
+  segment_index<System> index() const {
+    return {{offsets},  {cells}, {non_empty},     segment_count,
+            item_count, shift,   has_start_words, has_empty};
+  }
 };
 
-inline index_layout choose_index(std::int64_t segment_count, std::int64_t item_count) {
-  const std::int64_t words = ::cuda::ceil_div(item_count, 1 << rank_word_shift);
-  if (larger(segment_count, words) <= UINT32_MAX &&
-      words <= (segment_count * rank_words_per_segment) + spare_cells) {
-    return {true, rank_word_shift, words};
-  }
-  int shift = 0;
-  while ((item_count >> shift) > (segment_count * directory_cells_per_segment) + spare_cells) {
-    ++shift;
-  }
-  // One entry past the last cell bounds the search in it.
-  return {false, shift, ::cuda::ceil_div(item_count, std::int64_t{1} << shift) + 1};
+//! Takes consecutive counts, the first of them segment `first`, past the sums `before` them. Lists
+//! the non-empty ones, sets their bits in zeroed start words, and returns their offsets.
+template <class Count, int N>
+THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count, N>& counts,
+                                                             std::int64_t first, count_sums& before,
+                                                             const index_layout& layout) {
+  std::uint64_t word = 0;
+  std::uint32_t bits = 0;
+  const auto flush = [&] {
+    if (bits != 0) {
+      atomic_or(layout.cells + word, bits);
+    }
+    bits = 0;
+  };
+  const auto offsets = detail::tabulate<N>([&](int k) {
+    const std::uint64_t offset = before.items;
+    if (counts.at[k] != 0 && layout.has_start_words) {
+      if (offset >> start_word_shift != word) {
+        flush();
+        word = offset >> start_word_shift;
+      }
+      bits |= 1U << (offset % 32);
+      if (layout.non_empty != nullptr) {
+        layout.non_empty[before.non_empty++] = static_cast<std::uint32_t>(first + k);
+      }
+    }
+    before.items += static_cast<std::uint64_t>(counts.at[k]);
+    return static_cast<std::int64_t>(offset);
+  });
+  flush();
+  return offsets;
 }
 
-struct is_non_empty {
-  const std::int64_t* offsets;
-  THRUST_EXT_HOST_DEVICE bool operator()(std::uint32_t segment) const {
-    return offsets[segment] != offsets[std::int64_t{segment} + 1];
-  }
-};
-
-struct start_of_non_empty {
-  const std::int64_t* offsets;
-  const std::uint32_t* non_empty;
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t rank) const {
-    return offsets[non_empty == nullptr ? rank : non_empty[rank]];
-  }
-};
-
-struct build_rank_word {
-  start_of_non_empty start;
-  std::int64_t start_count;
-  std::uint64_t* words;
-
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t cell) const {
-    const std::int64_t first = cell << rank_word_shift;
-    std::int64_t rank = first_above(start, 0, start_count, first - 1);
-    std::uint64_t word = static_cast<std::uint64_t>(rank) << 32;
-    for (; rank < start_count && start(rank) - first < 32; ++rank) {
-      word |= std::uint64_t{1} << (start(rank) - first);
-    }
-    words[cell] = word;
+//! Under an inclusive scan, fills the high halves of start words.
+struct count_starts_before {
+  THRUST_EXT_HOST_DEVICE std::uint64_t operator()(std::uint64_t earlier,
+                                                  std::uint64_t later) const {
+    return later +
+           (((earlier >> 32) + ::cuda::std::popcount(static_cast<std::uint32_t>(earlier))) << 32);
   }
 };
 
 struct build_directory_entry {
-  values_at<const std::int64_t*> offsets;
-  std::int64_t segment_count;
   index_layout layout;
-  std::uint64_t* entries;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t cell) const {
+    const values_at<const std::int64_t*> offsets{layout.offsets};
+    const std::int64_t segment_count = layout.segment_count;
     if (cell == layout.cell_count - 1) {
-      entries[cell] = static_cast<std::uint64_t>(segment_count - 1 - cell) << layout.shift;
+      layout.cells[cell] = static_cast<std::uint64_t>(segment_count - 1 - cell) << layout.shift;
       return;
     }
     const std::int64_t size = std::int64_t{1} << layout.shift;
@@ -85,7 +121,7 @@ struct build_directory_entry {
     if (own < used) {
       entry |= offsets(segment + 2) - first < used ? crowded_cell : size - own;
     }
-    entries[cell] = entry - first;
+    layout.cells[cell] = entry - first;
   }
 };
 

@@ -1,11 +1,11 @@
-// A parallel stable sort for the CPU systems: the threads sort shares, and shares are merged in pairs
-// with every merge split among all threads. Thrust's own OMP sort merges on ever fewer threads, and
-// allocates inside its parallel region, where a failure ends the program.
+// A parallel stable sort for the CPU systems: the threads sort shares, and shares are merged in
+// pairs with every merge split among all threads. Thrust's own OMP sort merges on ever fewer
+// threads, and allocates inside its parallel region, where a failure ends the program.
 #pragma once
 
+#include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/sort/tuning.h>
 #include <thrust_ext/detail/system/executor.h>
-#include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/system/worker_count.h>
 
 #include <thrust/copy.h>
@@ -17,7 +17,6 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
 
 //! Lends a policy's allocator to one thread at a time.
 template <class Policy>
@@ -41,12 +40,15 @@ struct shared_allocator {
   }
 };
 
-//! The length of equal shares, of at most `longest` items, that share `n` items evenly among threads.
+//! The length of equal shares, of at most `longest` items, that share `n` items evenly among
+//! threads.
 template <class Policy>
 std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::int64_t n,
-                             std::int64_t longest) {
-  const std::int64_t workers = larger<std::int64_t>(
-      lesser<std::int64_t>(worker_count<policy_system_t<Policy>>(), n / shortest_sort_share), 1);
+                               std::int64_t longest) {
+  const std::int64_t workers =
+      larger<std::int64_t>(lesser<std::int64_t>(detail::worker_count<policy_system_t<Policy>>(),
+                                                n / shortest_sort_share),
+                           1);
   const std::int64_t share = ::cuda::ceil_div(n, workers);
   return ::cuda::ceil_div(share, ::cuda::ceil_div(share, longest));
 }
@@ -54,13 +56,13 @@ std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::i
 //! Calls `sort_share(serial_policy, first, last)` for each share of `length` items, in parallel.
 template <class Policy, class SortShare>
 void sort_shares(host_executor<Policy>& executor, std::int64_t n, std::int64_t length,
-               const SortShare& sort_share) {
+                 const SortShare& sort_share) {
   std::mutex mutex;
   std::exception_ptr failure;
   executor.for_each(::cuda::ceil_div(n, length), [&](std::int64_t share) {
     try {
-      sort_share(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}), share * length,
-               lesser((share + 1) * length, n));
+      sort_share(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}),
+                 share * length, lesser((share + 1) * length, n));
     } catch (...) {
       const std::scoped_lock lock(mutex);
       failure = std::current_exception();
@@ -89,7 +91,7 @@ void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_
   std::int64_t right = middle;
   while (left < middle || right < last) {
     const std::int64_t count = lesser(length, (middle - left) + (last - right));
-    const std::int64_t from_left = first_above(
+    const std::int64_t from_left = detail::first_above(
         [&](std::int64_t i) { return less(items[right + count - 1 - i], items[left + i]); },
         larger<std::int64_t>(count - (last - right), 0), lesser(count, middle - left), false);
     *pieces++ = {left, left + from_left, right, right + (count - from_left)};
@@ -101,15 +103,15 @@ void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_
 //! Merges the sorted shares of `length` items in `items`, through `spare`.
 template <class Executor, class Items, class Less>
 void merge_shares(Executor& executor, Items items, Items spare, std::int64_t n, std::int64_t length,
-                const Less& less) {
+                  const Less& less) {
   const std::int64_t piece_count = ::cuda::ceil_div(n, length);
-  const auto pieces = make_scratch<merge_piece>(executor, piece_count);
+  const auto pieces = detail::make_scratch<merge_piece>(executor, piece_count);
   Items from = items;
   Items to = spare;
   for (std::int64_t share = length; share < n; share *= 2, std::swap(from, to)) {
     for (std::int64_t first = 0; first < n; first += 2 * share) {
-      cut_merge(from, first, lesser(first + share, n), lesser(first + (2 * share), n), length, less,
-                pieces.data() + (first / length));
+      detail::cut_merge(from, first, lesser(first + share, n), lesser(first + (2 * share), n),
+                        length, less, pieces.data() + (first / length));
     }
     executor.for_each(piece_count, [&](std::int64_t k) {
       const merge_piece& piece = pieces.data()[k];

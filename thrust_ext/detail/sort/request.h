@@ -1,6 +1,8 @@
 // From the arguments of a public sort to a request and an order, with the checks that need no data.
 #pragma once
 
+#include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/core/errors.h>
 #include <thrust_ext/detail/iterator/columns.h>
 #include <thrust_ext/order.h>
 
@@ -28,7 +30,11 @@ struct argsort_request {
   Keys keys;
   Indices indices;
   std::int64_t size;
+
+  auto columns() const { return ::cuda::std::make_tuple(indices); }
 };
+
+struct no_hint {};
 
 template <class Index, class Indices>
 struct write_index {
@@ -74,6 +80,33 @@ auto as_order(const Compare& compare) {
 template <class Compare, class Key>
 inline constexpr bool is_radix_sortable_v = is_order_v<Compare> && key_traits<Key>::has_codes;
 
+//! Makes the calls that an order object makes on a key, for `require_device_code`.
+struct use_fields {
+#ifdef __CUDACC__
+  template <class... Parts>
+  __device__ void operator()(const Parts&... parts) const {
+    (use(parts), ...);
+  }
+
+  template <class Key>
+  __device__ void use(const Key& key) const {
+    if constexpr (!std::is_same_v<plain_t<Key>, Key>) {
+      use(plain<Key>::get(key));
+    } else if constexpr (key_traits<Key>::is_tuple) {
+      ::cuda::std::apply(*this, key);
+    } else if constexpr (!has_code_v<Key>) {
+      static_cast<void>(key < key);
+    }
+  }
+#endif
+};
+
+template <bool OnGpu, class Compare, class Key>
+void require_key_comparison() {
+  detail::require_device_code<OnGpu, std::conditional_t<is_order_v<Compare>, use_fields, Compare>,
+                              const Key, const Key>();
+}
+
 //! Compares row numbers by their keys.
 template <class Keys, class Compare>
 struct compare_rows {
@@ -93,50 +126,41 @@ struct compare_rows {
 template <class Keys, class Compare>
 constexpr bool require_order() {
   if constexpr (is_order_v<Compare>) {
-    return require_directions<Compare, value_t<Keys>>();
+    return detail::require_directions<Compare, value_t<Keys>>();
   } else {
     return true;
   }
 }
 
-template <class Columns>
-constexpr bool require_writable_columns() {
-  static_assert(
-      are_writable_v<Columns>,
-      "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
-      "for keys that are read-only or computed");
-  return are_writable_v<Columns>;
-}
-
 template <class Keys, class KeyColumns, class ValueColumns>
 constexpr bool require_outputs(const sort_request<Keys, KeyColumns, ValueColumns>* /*type*/) {
-  return require_writable_columns<
+  return detail::require_writable_columns<
       decltype(std::declval<sort_request<Keys, KeyColumns, ValueColumns>>().columns())>();
 }
 
 template <class Keys, class Indices>
 constexpr bool require_outputs(const argsort_request<Keys, Indices>* /*type*/) {
-  return require_integers<Indices>() && require_writable<Indices>();
+  return detail::require_integers<Indices>() && detail::require_writable<Indices>();
 }
 
 template <class Request, class Compare>
 constexpr bool require_sortable() {
-  return require_order<decltype(Request::keys), Compare>() &&
-         require_outputs(static_cast<const Request*>(nullptr));
+  return detail::require_order<decltype(Request::keys), Compare>() &&
+         detail::require_outputs(static_cast<const Request*>(nullptr));
 }
 
 template <class Keys, class ValueColumns>
 auto make_sort_request(Keys first, Keys last, const ValueColumns& values) {
   return sort_request<decltype(detail::unwrap(first)), decltype(detail::columns_of(first)),
-                  ValueColumns>{detail::unwrap(first), detail::columns_of(first), values,
-                                length_of(first, last)};
+                      ValueColumns>{detail::unwrap(first), detail::columns_of(first), values,
+                                    detail::length_of(first, last)};
 }
 
 template <class Keys, class Indices>
 auto make_argsort_request(Keys first, Keys last, Indices indices) {
-  const std::int64_t n = length_of(first, last);
+  const std::int64_t n = detail::length_of(first, last);
   if constexpr (is_integer_v<value_t<Indices>>) {
-    if (n > 0 && !in_range<value_t<Indices>>(n - 1)) {
+    if (n > 0 && !detail::in_range<value_t<Indices>>(n - 1)) {
       fail<std::overflow_error>("the index type cannot hold ", n - 1, ", the last of ", n, " rows");
     }
   }

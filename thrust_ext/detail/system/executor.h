@@ -1,9 +1,10 @@
 // Turns an execution policy into what the algorithms need from a system: a parallel loop, scratch
-// memory, and a way to read one result. Algorithms overload on the two kinds of executor.
+// memory, and a way to read one result.
 #pragma once
 
+#include <thrust_ext/detail/iterator/columns.h>
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
-#include <thrust_ext/detail/core/integer.h>
+#include <thrust_ext/detail/system/scratch.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/system/cuda/executor.cuh>
 #endif
@@ -13,7 +14,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/memory.h>
 
-#include <new>
+#include <cstring>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -51,20 +52,35 @@ auto policy_for_systems() {
 
 template <class... Iterators>
 auto policy_for() {
-  return policy_for_systems<system_t<Iterators>...>();
+  return detail::policy_for_systems<system_t<Iterators>...>();
 }
 
 template <class Policy>
 class host_executor {
  public:
-  explicit host_executor(Policy& policy) : policy_(&policy) {}
+  using system = policy_system_t<Policy>;
+  template <class T>
+  using block = policy_block<T, Policy>;
+
+  host_executor(Policy& policy, bool is_serial) : policy_(&policy), is_serial_(is_serial) {}
 
   Policy& policy() const { return *policy_; }
 
   template <class Function>
   void for_each(std::int64_t count, const Function& function) const {
-    thrust::for_each_n(policy(), thrust::counting_iterator<std::int64_t>(0), count,
-                       [&function](std::int64_t i) { function(i); });
+    if (is_serial_ || count <= 1) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        function(i);
+      }
+    } else {
+      thrust::for_each_n(policy(), thrust::counting_iterator<std::int64_t>(0), count,
+                         [&function](std::int64_t i) { function(i); });
+    }
+  }
+
+  template <class T>
+  void clear(T* first, std::int64_t count) const {
+    std::memset(first, 0, count * sizeof(T));
   }
 
   template <class T>
@@ -72,10 +88,11 @@ class host_executor {
     return *address;
   }
 
-  void wait() const {}
+  void finish() const {}
 
  private:
   Policy* policy_;
+  bool is_serial_;
 };
 
 template <class Executor>
@@ -84,59 +101,35 @@ inline constexpr bool is_host_executor_v = false;
 template <class Policy>
 inline constexpr bool is_host_executor_v<host_executor<Policy>> = true;
 
-template <class Policy>
-auto make_executor(const thrust::execution_policy<Policy>& base) {
+//! The executor of a call that writes through `Outputs`, which are iterators or tuples of them. A
+//! call that does not `read_back` anything need not wait under `par_nosync`.
+template <class... Outputs, class Policy>
+auto make_executor(const thrust::execution_policy<Policy>& base,
+                   [[maybe_unused]] bool reads_back = true) {
   // Thrust's own entry points drop const in this way: a policy's allocator has state.
   auto& policy = const_cast<Policy&>(static_cast<const Policy&>(base));
   if constexpr (is_cuda_v<policy_system_t<Policy>>) {
 #ifdef __CUDACC__
-    return gpu::make_executor(policy);
+    return gpu::make_executor(policy, reads_back);
 #else
     static_assert(sizeof(Policy) == 0,
                   "thrust_ext: calls on the GPU need a CUDA compiler. Compile this file with nvcc, "
                   "or set THRUST_DEVICE_SYSTEM to a CPU system");
 #endif
   } else {
-    return host_executor<Policy>(policy);
+    return host_executor<Policy>(policy, (shares_words_v<Outputs> || ...));
   }
 }
 
-//! Uninitialised memory from the policy's allocator, returned when this goes out of scope.
-template <class T, class Executor>
-class scratch {
- public:
-  scratch(Executor& executor, std::int64_t count) : policy_(&executor.policy()) {
-    if (count > static_cast<std::int64_t>((PTRDIFF_MAX - alignof(T)) / sizeof(T))) {
-      throw std::bad_alloc();
-    }
-    bytes_ = static_cast<std::ptrdiff_t>((count * sizeof(T)) + alignof(T));
-    block_ = thrust::get_temporary_buffer<char>(*policy_, bytes_).first;
-    if (block_.get() == nullptr) {
-      throw std::bad_alloc();
-    }
-  }
-
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
-  ~scratch() { thrust::return_temporary_buffer(*policy_, block_, bytes_); }
-
-  T* data() const {
-    // A policy's allocator may hand out bytes at any address.
-    const auto padding = -reinterpret_cast<std::uintptr_t>(block_.get()) % alignof(T);
-    return reinterpret_cast<T*>(block_.get() + padding);
-  }
-
- private:
-  using policy_type = std::remove_reference_t<decltype(std::declval<Executor&>().policy())>;
-
-  policy_type* policy_;
-  thrust::pointer<char, policy_type> block_;
-  std::ptrdiff_t bytes_ = 0;
-};
-
-template <class T, class Executor>
-scratch<T, Executor> make_scratch(Executor& executor, std::int64_t count) {
-  return scratch<T, Executor>(executor, count);
+//! Whether a call under `Policy` can read memory that belongs to `System`.
+template <class Policy, class System>
+constexpr bool require_reachable() {
+  constexpr bool reachable = std::is_same_v<System, thrust::any_system_tag> ||
+                             is_cuda_v<System> == is_cuda_v<policy_system_t<Policy>>;
+  static_assert(reachable,
+                "thrust_ext: these segments are in another system's memory than the call runs on. "
+                "Build them from iterators of that system, or with the same policy");
+  return reachable;
 }
 
 template <class Iterator, class T>
@@ -148,13 +141,26 @@ struct copy_one {
   }
 };
 
+template <class T>
+struct store_one {
+  T* address;
+  T value;
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const { *address = value; }
+};
+
+//! Sets one value in the executor's memory, in stream order.
+template <class Executor, class T>
+void store(const Executor& executor, T* address, const T& value) {
+  executor.for_each(1, store_one<T>{address, value});
+}
+
 //! `iterator[i]`, read where the executor runs.
 template <class Executor, class Iterator>
 value_t<Iterator> fetch_element(Executor& executor, const Iterator& iterator, std::int64_t i) {
   if constexpr (std::is_pointer_v<Iterator>) {
     return executor.fetch(iterator + i);
   } else {
-    const auto slot = make_scratch<value_t<Iterator>>(executor, 1);
+    const auto slot = detail::make_scratch<value_t<Iterator>>(executor, 1);
     executor.for_each(1, copy_one<Iterator, value_t<Iterator>>{iterator + i, slot.data()});
     return executor.fetch(slot.data());
   }

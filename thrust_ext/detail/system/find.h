@@ -26,7 +26,7 @@ struct pick_lesser {
 //! expect to find nothing: `thrust::find_if` would wait for the stream once every million items.
 template <class Executor, class Predicate>
 std::int64_t first_position(Executor& executor, std::int64_t count, const Predicate& predicate) {
-  const auto found = make_computed_iterator(position_if<Predicate>{predicate});
+  const auto found = detail::make_computed_iterator(position_if<Predicate>{predicate});
   return thrust::reduce(executor.policy(), found, found + count, count, pick_lesser{});
 }
 

@@ -1,20 +1,48 @@
+// Memory that outlasts a call, from the caller's allocator or the library's.
 #pragma once
 
-#include <thrust_ext/detail/core/config.h>
+#include <thrust_ext/detail/system/executor.h>
 
-#include <thrust/memory.h>
-
-#include <cstdint>
 #include <memory>
-#include <new>
 #include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Uninitialised, movable storage from an allocator. A Thrust vector would initialise it, on the
+template <class System>
+struct default_allocator {
+  using type = std::allocator<std::int64_t>;
+};
+
+//! An allocator as a call uses it.
+template <class Allocator, class Executor>
+Allocator for_call(const Allocator& allocator, const Executor& /*executor*/) {
+  return allocator;
+}
+
+#ifdef __CUDACC__
+template <>
+struct default_allocator<thrust::cuda::tag> {
+  using type = gpu::lasting_allocator<std::int64_t>;
+};
+
+template <class Policy>
+gpu::lasting_allocator<std::int64_t> for_call(
+    const gpu::lasting_allocator<std::int64_t>& /*allocator*/,
+    const gpu::executor<Policy>& executor) {
+  return gpu::lasting_allocator<std::int64_t>(executor.stream());
+}
+#endif
+
+template <class Policy>
+using policy_allocator_t = typename default_allocator<policy_system_t<Policy>>::type;
+
+template <class... Iterators>
+using allocator_for_t = policy_allocator_t<decltype(detail::policy_for<Iterators...>())>;
+
+//! Uninitialised, movable storage in `System`'s memory. A Thrust vector would initialise it, on the
 //! default stream.
-template <class T, class Allocator>
+template <class T, class System, class Allocator>
 class owned_array {
  public:
   owned_array() = default;
@@ -23,9 +51,7 @@ class owned_array {
     if (count > static_cast<std::int64_t>(PTRDIFF_MAX / sizeof(T))) {
       throw std::bad_alloc();
     }
-    if (count > 0) {
-      block_ = std::make_unique<block>(static_cast<std::size_t>(count), allocator);
-    }
+    block_ = std::make_unique<block>(static_cast<std::size_t>(count), allocator);
   }
 
   T* data() const { return block_ ? thrust::raw_pointer_cast(block_->memory) : nullptr; }
@@ -40,7 +66,14 @@ class owned_array {
         : allocator(source), count(size), memory(allocator.allocate(size)) {}
     block(const block&) = delete;
     block& operator=(const block&) = delete;
-    ~block() { allocator.deallocate(memory, count); }
+
+    ~block() {
+#ifdef __CUDACC__
+      [[maybe_unused]] const std::conditional_t<is_cuda_v<System>, gpu::relaxed_capture, char>
+          capture{};
+#endif
+      detail::free_quietly([&] { allocator.deallocate(memory, count); });
+    }
 
     allocator_type allocator;
     std::size_t count;

@@ -19,7 +19,7 @@ struct construct_one {
 };
 
 //! Scratch for values of the user's types. On the host they may own resources and throw when
-//! copied; on a GPU they must be trivially destructible.
+//! copied; on a GPU they are never destroyed.
 template <class T, class Executor>
 class scratch_objects {
  public:
@@ -33,7 +33,7 @@ class scratch_objects {
   template <class Make>
   void construct(const Make& make) {
     const construct_one<T, Make> construct_at{data(), make};
-    if constexpr (std::is_trivially_destructible_v<T>) {
+    if constexpr (std::is_trivially_destructible_v<T> || !is_host_executor_v<Executor>) {
       executor_->for_each(count_, construct_at);
     } else {
       // In order, because an exception cannot leave a parallel loop.

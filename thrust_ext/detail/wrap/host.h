@@ -7,14 +7,13 @@
 // as the loop. The threads then write the rest.
 #pragma once
 
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/system/executor.h>
 #include <thrust_ext/detail/system/worker_count.h>
 #include <thrust_ext/detail/wrap/host_survey.h>
+#include <thrust_ext/detail/wrap/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
 
 template <class Job>
 class host_wrap_scan {
@@ -37,29 +36,30 @@ class host_wrap_scan {
 
   //! Reads the chunk, which is not the first, and the window before it.
   void survey(std::int64_t chunk) const {
-    const auto input = input_of(job_);
+    const auto input = detail::input_of(job_);
     chunk_facts& facts = *::new (chunks_ + chunk) chunk_facts;
     facts.has_table = integers;
     for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
       ::new (blocks_ + block) block_facts<item_type>{};
       if constexpr (integers) {
-        facts.has_table &= sum_block(input.from(block * host_block), blocks_[block]);
+        facts.has_table &= detail::sum_block(input.from(block * host_block), blocks_[block]);
       }
     }
     if constexpr (integers) {
       const std::int64_t window = (chunk * chunk_size_) - host_window;
       block_facts<item_type> unused{};
       for (int i = 0; facts.has_table && i < host_window; i += host_block) {
-        facts.has_table = sum_block(input.from(window + i), unused);
+        facts.has_table = detail::sum_block(input.from(window + i), unused);
       }
       if (facts.has_table) {
         facts.table.build(input.from(window), host_window + chunk_size_);
         return;
       }
     }
-    state guess = with_neutral_sum(state{});
+    state guess = detail::with_neutral_sum(state{});
     for (std::int64_t block = first_block(chunk); block < first_block(chunk + 1); ++block) {
-      guess = run_serially(input, block * host_block, (block + 1) * host_block, {guess}).state;
+      guess =
+          detail::run_serially(input, block * host_block, (block + 1) * host_block, {guess}).state;
       blocks_[block].after = guess;
       blocks_[block].has_guess = true;
     }
@@ -123,7 +123,7 @@ class host_wrap_scan {
   }
 
   outcome run_block(std::int64_t block, const state& open) const {
-    return run_serially(job_, block * host_block, (block + 1) * host_block, {open});
+    return detail::run_serially(job_, block * host_block, (block + 1) * host_block, {open});
   }
 
   Job job_;
@@ -137,8 +137,8 @@ template <class Executor, class Job>
 typename Job::outcome scan_chunks(Executor& executor, const Job& job, std::int64_t chunk_count,
                                   int chunk_size, const typename Job::state& start) {
   using scan_type = host_wrap_scan<Job>;
-  const auto chunks = make_scratch<typename scan_type::chunk_facts>(executor, chunk_count);
-  const auto blocks = make_scratch<block_facts<typename Job::item_type>>(
+  const auto chunks = detail::make_scratch<typename scan_type::chunk_facts>(executor, chunk_count);
+  const auto blocks = detail::make_scratch<block_facts<typename Job::item_type>>(
       executor, chunk_count * (chunk_size / host_block));
   const scan_type scan(job, chunk_size, chunks.data(), blocks.data());
 
@@ -148,12 +148,12 @@ typename Job::outcome scan_chunks(Executor& executor, const Job& job, std::int64
   executor.for_each(chunk_count, [&](std::int64_t chunk) {
     const ieee_scope scope;
     if (chunk == 0) {
-      result = run_serially(job, 0, early, {start});
+      result = detail::run_serially(job, 0, early, {start});
     } else {
       scan.survey(chunk);
     }
   });
-  result = run_serially(job, early, chunk_size, result);
+  result = detail::run_serially(job, early, chunk_size, result);
   std::int64_t crossed = 1;
   for (; crossed < chunk_count && !result.failed(); ++crossed) {
     result = scan.cross(crossed, result.state);
@@ -168,21 +168,22 @@ typename Job::outcome scan_chunks(Executor& executor, const Job& job, std::int64
   return result;
 }
 
-template <class Policy, class Job>
-typename Job::outcome wrap_items(host_executor<Policy>& executor, const Job& job, std::int64_t n,
-                                 const typename Job::state& start,
-                                 int workers = worker_count<policy_system_t<Policy>>()) {
+template <class Executor, class Job>
+typename Job::outcome wrap_on_host(
+    Executor& executor, const Job& job, std::int64_t n, const typename Job::state& start,
+    int workers = detail::worker_count<typename Executor::system>()) {
   const ieee_scope scope;
   typename Job::outcome result{start};
   std::int64_t done = 0;
   const std::int64_t share = n / workers / host_block * host_block;
   if (workers >= fewest_wrap_workers && share >= shortest_host_chunk) {
+    THRUST_EXT_TRACE("wrap: host chunks");
     const std::int64_t rounds = ::cuda::ceil_div(share, longest_batch - host_window);
     const auto chunk_size = static_cast<int>(share / rounds / host_block * host_block);
-    result = scan_chunks(executor, job, rounds * workers, chunk_size, start);
+    result = detail::scan_chunks(executor, job, rounds * workers, chunk_size, start);
     done = rounds * workers * chunk_size;
   }
-  return run_serially(job, done, n, result);
+  return detail::run_serially(job, done, n, result);
 }
 
 }  // namespace detail

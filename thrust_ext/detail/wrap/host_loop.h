@@ -1,12 +1,12 @@
-// The defining loop on one CPU thread, in stretches that each take the form that suits the data there.
+// The defining loop on one CPU thread, in stretches that each take the form that suits the data
+// there.
 #pragma once
 
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/loop.h>
+#include <thrust_ext/detail/wrap/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
 
 //! Takes a scan, unless it has failed, on through items [first, last); `first` is a multiple of 32.
 template <class Job>

@@ -2,12 +2,11 @@
 // which the chunk is entered.
 #pragma once
 
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/host_loop.h>
+#include <thrust_ext/detail/wrap/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
 
 template <class Item>
 struct block_facts {
@@ -62,7 +61,7 @@ class entry_table {
   template <class Input>
   void build(const Input& input, int length) {
     using step_type = typename Input::step_type;
-    const auto limit = clamp_to(input.step.strict_limit(), sum_bound<sum_type>());
+    const auto limit = clamp_to(input.step.strict_limit(), detail::sum_bound<sum_type>());
     const int max_items = input.step.local_max_items();
     const bool has_breaks = input.breaks.exist();
     unsigned front = 0;
@@ -74,7 +73,7 @@ class entry_table {
         // faster.
         const live& open = queue_[front % host_window];
         exits_[open.entry] =
-            run_serially(input, i, length, {{prefix - open.prefix, i - open.head}}).state;
+            detail::run_serially(input, i, length, {{prefix - open.prefix, i - open.head}}).state;
         return;
       }
       const sum_type item = detail::read(input.items, i);

@@ -54,8 +54,8 @@ struct wrap_job {
     return {step, items + position, breaks.from(position), sink.from(position)};
   }
 
-  //! Runs the loop over the first `length` items, at most `longest_batch`. A `Sum` narrower than the
-  //! default is widened at the first item that is too large for it.
+  //! Runs the loop over the first `length` items, at most `longest_batch`. A `Sum` narrower than
+  //! the default is widened at the first item that is too large for it.
   template <class Sum = batch_sum_t<item_type>>
   THRUST_EXT_HOST_DEVICE outcome run(const state& start, int length) const {
     const std::int64_t open_count = start.count;
@@ -84,7 +84,7 @@ struct wrap_job {
     for (int i = first; i < length; ++i) {
       const item_type item = detail::read(own.items, i);
       if constexpr (sizeof(Sum) < sizeof(batch_sum_t<item_type>)) {
-        if (!is_small_for_batch(item, length)) {
+        if (!detail::is_small_for_batch(item, length)) {
           return resume<true, false>(start, cursor<int128>{open.sum, open.head}, i, length);
         }
       }

@@ -1,6 +1,7 @@
 // From the user's rule and item type to a `wrap_step`.
 #pragma once
 
+#include <thrust_ext/detail/core/sums.h>
 #include <thrust_ext/detail/wrap/step.h>
 
 #include <algorithm>
@@ -40,12 +41,30 @@ state_sum_t<Item> threshold_as_sum(Threshold threshold) {
 
 template <class Item, class Threshold, wrap_mode Mode>
 wrap_step<Item, Mode> make_step(const wrap_rule<Threshold, Mode>& rule) {
-  return {threshold_as_sum<Item, Mode>(rule.threshold()), rule.item_limit()};
+  return {detail::threshold_as_sum<Item, Mode>(rule.threshold()), rule.item_limit()};
 }
 
 template <class Item, class Threshold>
 wrap_step<Item, wrap_mode::before> make_step(const Threshold& threshold) {
-  return make_step<Item>(wrap_before(threshold));
+  return detail::make_step<Item>(thrust_ext::wrap_before(threshold));
+}
+
+//! Whether a scan of `n` items from `start` can give a sum that `Result` does not hold.
+template <class Result, class Item, wrap_mode Mode>
+bool may_overflow([[maybe_unused]] const wrap_step<Item, Mode>& step,
+                  [[maybe_unused]] const wrap_state<Item>& start, [[maybe_unused]] std::int64_t n) {
+  if constexpr (std::is_floating_point_v<Item>) {
+    return !holds_v<Result, Item>;
+  } else {
+    // A sum is an item alone, or passed the rule's test: with its last item under `wrap_before`.
+    constexpr int128 largest = std::numeric_limits<Item>::max();
+    const int128 by_rule =
+        larger(largest, Mode == wrap_mode::before ? step.limit : step.limit - 1 + largest);
+    const int128 by_count = sum_range::of<Item>(larger<int128>(start.sum, 0), n).greatest;
+    const int128 least =
+        sum_range::of<Item>(lesser<int128>(start.sum, 0), lesser(n, step.max_items)).least;
+    return !sum_range{least, lesser(by_rule, by_count)}.fits<Result>();
+  }
 }
 
 template <class Iterator>

@@ -9,8 +9,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! The most items handled in one batch. Positions in a batch fit an `int`, and its 32-bit items sum to
-//! less than 2^60.
+//! The most items handled in one batch. Positions in a batch fit an `int`, and its 32-bit items sum
+//! to less than 2^60.
 inline constexpr int longest_batch = 1 << 28;
 
 template <class Item>
@@ -19,7 +19,7 @@ using state_sum_t = typename wrap_state<Item>::sum_type;
 //! The cheapest type that sums a batch exactly, given a carried sum that `wrap_step::is_ordinary`.
 template <class Item>
 using batch_sum_t = std::conditional_t<std::is_integral_v<Item> && sizeof(Item) <= 4, std::int64_t,
-                                     state_sum_t<Item>>;
+                                       state_sum_t<Item>>;
 
 //! Above every sum of a batch in `Sum`, with room to add another such sum.
 template <class Sum>
@@ -30,7 +30,8 @@ THRUST_EXT_HOST_DEVICE constexpr Sum sum_bound() {
 //! Whether `length` 64-bit items of this size sum to at most 2^60, as a batch of 32-bit items does.
 template <class Item>
 THRUST_EXT_HOST_DEVICE bool is_small_for_batch(Item item, int length) {
-  const std::uint64_t bound = (std::uint64_t{1} << 59) >> ::cuda::std::bit_width(static_cast<unsigned>(length));
+  const std::uint64_t bound =
+      (std::uint64_t{1} << 59) >> ::cuda::std::bit_width(static_cast<unsigned>(length));
   return static_cast<std::uint64_t>(item) + (std::is_signed_v<Item> ? bound : 0) < 2 * bound;
 }
 
@@ -70,7 +71,7 @@ struct local_step {
   THRUST_EXT_HOST_DEVICE bool advance(cursor<Sum>& open, Sum item, int position,
                                       bool forced) const {
     constexpr bool after = Mode == wrap_mode::after;
-    const Sum total = exact_add(open.sum, item);
+    const Sum total = detail::exact_add(open.sum, item);
     Sum tested = after ? open.sum : total;
     Sum bound = limit;
 #ifndef __CUDA_ARCH__
@@ -81,18 +82,19 @@ struct local_step {
     }
 #endif
     if constexpr (IsRare) {
-      if (__builtin_expect(exact_greater<after>(tested, bound) || forced, false)) {
-        open = {hidden_from_optimizer(item), position};
+      if (__builtin_expect(detail::exact_greater<after>(tested, bound) || forced, false)) {
+        open = {detail::hidden_from_optimizer(item), position};
         return true;
       }
       open.sum = total;
       return false;
     } else {
-      open.sum = exact_greater<after>(tested, bound) || forced ? item : total;
-      const bool starts = exact_greater<after>(hidden_from_optimizer(tested), bound) || forced;
+      open.sum = detail::exact_greater<after>(tested, bound) || forced ? item : total;
+      const bool starts =
+          detail::exact_greater<after>(detail::hidden_from_optimizer(tested), bound) || forced;
       open.head = starts ? position : open.head;
       if constexpr (std::is_same_v<Sum, std::int64_t>) {
-        open.sum = hidden_from_optimizer(open.sum);
+        open.sum = detail::hidden_from_optimizer(open.sum);
       }
       return starts;
     }
@@ -138,7 +140,7 @@ struct wrap_step {
     if constexpr (std::is_floating_point_v<Item>) {
       return {limit, local_max_items()};
     } else {
-      return {clamp_to(limit, sum_bound<Sum>()), local_max_items()};
+      return {clamp_to(limit, detail::sum_bound<Sum>()), local_max_items()};
     }
   }
 

@@ -27,8 +27,8 @@ inline constexpr int small_tile = 1024;
 //! Up to here one block is faster than the dozen launches of a route.
 inline constexpr int largest_small_scan = 8 * small_tile;
 
-// Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor within
-// its shared memory.
+// Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor
+// within its shared memory.
 inline constexpr int short_route_warps = 4;
 inline constexpr int map_scan_threads = 64;
 inline constexpr int seed_threads = 128;

@@ -1,53 +1,229 @@
-// What the segment and matrix reductions share: the default accumulator, and the choice of system.
+// The segmented fold behind every reduction and scan by segment, row or column, and its choice of
+// system.
 #pragma once
 
-#include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/primitives/fold/folds.h>
 #include <thrust_ext/detail/primitives/fold/host.h>
+#include <thrust_ext/detail/primitives/transform/dispatch.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/primitives/fold/cuda/items.cuh>
+#include <thrust_ext/detail/primitives/fold/cuda/launch.cuh>
 #endif
-
-#include <cuda/std/functional>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Without an `init`, numbers are summed in the wider of the item and output types.
-template <class Item, class Result,
-          bool = std::is_arithmetic_v<Item> && std::is_arithmetic_v<Result>>
-struct default_accumulator {
-  using type = Item;
-};
+//! Stands for the columns of a flat range, and keeps the kernels for rows from being compiled.
+using one_column = std::integral_constant<std::int64_t, 1>;
 
-template <class Item, class Result>
-struct default_accumulator<Item, Result, true> : std::common_type<Item, Result> {};
+template <class Index, class Sink>
+struct fill_if_empty {
+  Index index;
+  divisor columns;
+  Sink sink;
 
-template <class Items, class Output>
-using accumulator_t = typename default_accumulator<value_t<Items>, value_t<Output>>::type;
-
-template <class Policy, class Items, class Offsets, class Output, class T, class Operation>
-Output reduce_between(const thrust::execution_policy<Policy>& policy, Items items,
-                      std::int64_t item_count, Offsets offsets, std::int64_t segment_count,
-                      Output out, const T& init, const Operation& operation) {
-  if constexpr (require_writable<Output, T>()) {
-    using job = reduce_job<decltype(detail::unwrap(items)), Offsets, decltype(detail::unwrap(out)),
-                           T, Operation>;
-    if (item_count > INT64_MAX - segment_count) {
-      fail<std::overflow_error>(item_count, " items and ", segment_count,
-                                " results together pass 2^63 - 1");
-    }
-    auto executor = make_executor(policy);
-    if (segment_count > 0) {
-      reduce_by_tiles(executor, job{detail::unwrap(items),
-                                    detail::unwrap(out),
-                                    init,
-                                    {operation},
-                                    offsets,
-                                    segment_count,
-                                    item_count + segment_count});
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    const std::int64_t segment = columns.quotient(i);
+    if (index.offset(segment) == index.offset(segment + 1)) {
+      sink.put(i, sink.fold.empty());
     }
   }
-  return out + segment_count;
+};
+
+template <class Executor, class Index, class Sink>
+void fill_empty_segments(Executor& executor, const Index& index, std::int64_t columns,
+                         const Sink& sink) {
+  const std::int64_t count = index.segment_count() * columns;
+  if constexpr (is_vectorizable_pointer_v<decltype(Sink::out)> &&
+                is_number_v<typename Sink::result>) {
+    // Writing every result costs less than reading every offset, where they are single numbers.
+    typename Sink::result value{};
+    const bool fits = detail::convert_rounding(sink.fold.empty(), value);
+    if (fits && sink.writes && columns == 1) {
+      using constant = constant_function<typename Sink::result>;
+      detail::copy_items(
+          executor, count, sink.out,
+          detail::make_computed_iterator<thrust::any_system_tag, typename Sink::result>(
+              constant{value}));
+      return;
+    }
+  }
+  executor.for_each(count, fill_if_empty<Index, Sink>{index, divisor(columns), sink});
+}
+
+//! Runs `reduce_tiles(ends)`, joins the tiles and finishes.
+template <class Part, class Executor, class Items, class Index, class Sink, class ReduceTiles>
+void reduce_in_tiles(Executor& executor, [[maybe_unused]] const Items& items, const Index& index,
+                     std::int64_t columns, const Sink& sink, std::int64_t tile_size,
+                     const ReduceTiles& reduce_tiles) {
+  using fold_type = decltype(Sink::fold);
+  const std::int64_t tiles = (index.item_count() / tile_size) + 1;
+  open_ends_storage<fold_type, Part, Executor> storage(
+      executor, {sink.fold, tiles, tile_size, columns, index.longest()});
+  if constexpr (is_host_executor_v<Executor>) {
+    storage.construct([&](std::int64_t) { return detail::lifted(sink.fold, items, 0); });
+  }
+  if (index.may_have_empty()) {
+    detail::fill_empty_segments(executor, index, columns, sink);
+  }
+  if (index.item_count() > 0) {
+    reduce_tiles(storage.ends());
+  }
+  storage.build_tree();
+  executor.for_each(
+      (tiles - 1) * columns,
+      finish_open_segment<open_ends<fold_type, Part>, Index, Sink>{storage.ends(), index, sink});
+  executor.finish();
+}
+
+template <class Executor, class Items, class Index, class Columns, class Sink>
+void reduce_pass(Executor& executor, const Items& items, const Index& index, Columns columns,
+                 const Sink& sink) {
+  using fold_type = decltype(Sink::fold);
+  if constexpr (is_host_executor_v<Executor>) {
+    using carry = typename fold_type::carry;
+    constexpr std::int64_t block = column_carries<carry>::capacity;
+    const std::int64_t blocks = ::cuda::ceil_div(std::int64_t{columns}, block);
+    detail::reduce_in_tiles<carry>(
+        executor, items, index, columns, sink, larger(host_tile / columns, host_tile_rows),
+        [&](const auto& ends) {
+          executor.for_each(ends.tile_count * blocks, [&](std::int64_t task) {
+            const std::int64_t first = task % blocks * block;
+            detail::reduce_tile_on_host(items, index, ends, sink, task / blocks, first,
+                                        lesser(block, columns - first));
+          });
+        });
+  } else {
+#ifdef __CUDACC__
+    using local = typename fold_type::local;
+    if constexpr (std::is_same_v<Columns, one_column>) {
+      detail::reduce_in_tiles<local>(
+          executor, items, index, 1, sink, gpu::item_tile_size<Items, Index, fold_type>,
+          [&](const auto& ends) { gpu::reduce_item_tiles(executor, items, index, ends, sink); });
+    } else {
+      if constexpr (fold_type::commutes && is_uniform_v<Index>) {
+        if (index.segment_count() == 1 &&
+            gpu::reduce_interleaved(executor, items, index.item_count(), columns, sink)) {
+          return;
+        }
+      }
+      detail::reduce_in_tiles<local>(
+          executor, items, index, columns, sink, gpu::row_fold_rows<value_t<Items>, local>,
+          [&](const auto& ends) { gpu::reduce_row_tiles(executor, items, index, ends, sink); });
+    }
+#endif
+  }
+}
+
+template <bool IsExclusive, class Executor, class Items, class Index, class Sink>
+void scan_pass(Executor& executor, const Items& items, const Index& index, const Sink& sink) {
+  if constexpr (is_host_executor_v<Executor>) {
+    using fold_type = decltype(Sink::fold);
+    const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), host_tile);
+    open_ends_storage<fold_type, typename fold_type::carry, Executor> storage(
+        executor, {sink.fold, tiles, host_tile, 1, index.longest()});
+    storage.construct([&](std::int64_t) { return detail::lifted(sink.fold, items, 0); });
+    executor.for_each(tiles - 1, [&](std::int64_t tile) {
+      detail::fold_tail_on_host(items, index, storage.ends(), tile);
+    });
+    storage.build_tree();
+    executor.for_each(tiles, [&](std::int64_t tile) {
+      detail::scan_tile_on_host<IsExclusive>(items, index, storage.ends(), sink, tile);
+    });
+  } else {
+#ifdef __CUDACC__
+    gpu::scan_items<IsExclusive>(executor, items, index, sink);
+#endif
+  }
+}
+
+//! Runs `pass(sink)`, and throws for the first sum that the output cannot hold. If `checks_first`,
+//! that happens before anything is written.
+template <class Executor, class Sink, class Pass>
+void run_checked(Executor& executor, Sink sink, [[maybe_unused]] bool may_overflow,
+                 [[maybe_unused]] bool checks_first, const Pass& pass) {
+  if constexpr (Sink::is_checked) {
+    if (may_overflow) {
+      const auto position = detail::make_scratch<std::int64_t>(executor, 1);
+      const auto sum = detail::make_scratch<typename Sink::total>(executor, 1);
+      sink.unfit = {position.data(), sum.data()};
+      detail::store(executor, position.data(), sink.unfit.seeks);
+      sink.writes = !checks_first;
+      pass(sink);
+      if (const std::int64_t unfit = executor.fetch(position.data()); unfit != sink.unfit.seeks) {
+        sink.unfit.seeks = unfit;
+        sink.writes = false;
+        pass(sink);
+        detail::fail_unfit(decltype(Sink::fold)::result_name, unfit, executor.fetch(sum.data()));
+      }
+      if (checks_first) {
+        sink.writes = true;
+        pass(sink);
+      }
+      return;
+    }
+  }
+  pass(sink);
+}
+
+template <class Fold>
+inline constexpr bool has_own_operation_v = false;
+template <class T, class Init, class Operation>
+inline constexpr bool has_own_operation_v<plain_fold<T, Init, Operation>> = true;
+
+//! What reductions and scans share: the checks of types, overlap and sums around `pass(executor,
+//! items, sink)`. A scan may write where it reads if `is_scan`.
+template <class Policy, class Items, class Output, class Fold, class Pass>
+Output run_fold(const thrust::execution_policy<Policy>& policy, Items first,
+                std::int64_t item_count, std::int64_t longest, Output out_first,
+                std::int64_t result_count, const Fold& fold, bool is_scan, const Pass& pass) {
+  using sink_type = fold_sink<Fold, unwrapped_t<Output>>;
+  if constexpr (detail::require_writable<Output, typename sink_type::result>()) {
+    if constexpr (has_own_operation_v<Fold>) {
+      detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, decltype(Fold::operation),
+                                  const typename Fold::local, const typename Fold::local>();
+    }
+    const bool may_overflow = fold.may_overflow(longest);
+    auto executor = detail::make_executor<Output>(policy, may_overflow);
+    if (result_count > 0) {
+      const sink_type sink{fold, detail::unwrap(out_first)};
+      const overlap shared = detail::overlap_of(first, item_count, out_first, result_count);
+      detail::with_safe_input(
+          executor, detail::unwrap(first), item_count,
+          is_scan ? shared.is_out_of_step : shared.exists, [&](const auto& items) {
+            detail::run_checked(executor, sink, may_overflow, shared.exists,
+                                [&](const sink_type& own) { pass(executor, items, own); });
+          });
+    }
+  }
+  return out_first + result_count;
+}
+
+//! One result for each column of each segment of a row-major matrix whose rows `index` divides.
+template <class Policy, class Items, class Index, class Columns, class Output, class Fold>
+Output reduce_by_segment(const thrust::execution_policy<Policy>& policy, Items items,
+                         const Index& index, Columns columns, Output out, const Fold& fold) {
+  if (int128{index.segment_count()} * std::int64_t{columns} > INT64_MAX - index.item_count()) {
+    detail::fail<std::overflow_error>(index.item_count(), " items and ",
+                                      int128{index.segment_count()} * std::int64_t{columns},
+                                      " results together pass 2^63 - 1");
+  }
+  return detail::run_fold(policy, items, index.item_count() * columns, index.longest(), out,
+                          index.segment_count() * columns, fold, false,
+                          [&](auto& executor, const auto& safe, const auto& sink) {
+                            detail::reduce_pass(executor, safe, index, columns, sink);
+                          });
+}
+
+template <bool IsExclusive, class Policy, class Items, class Index, class Output, class Fold>
+Output scan_by_segment(const thrust::execution_policy<Policy>& policy, Items items,
+                       const Index& index, Output out, const Fold& fold) {
+  return detail::run_fold(policy, items, index.item_count(), index.longest(), out,
+                          index.item_count(), fold, true,
+                          [&](auto& executor, const auto& safe, const auto& sink) {
+                            detail::scan_pass<IsExclusive>(executor, safe, index, sink);
+                          });
 }
 
 }  // namespace detail

@@ -1,163 +1,160 @@
-// Reducing segments in tiles of equal work, whatever their lengths.
-//
-// The items and the segments' ends form one merged sequence, which is cut evenly (a merge path). A
-// tile writes the result of each segment that ends in it, except the first, which may have begun
-// earlier. It keeps that one's part and the part after its last end; a scan over the tiles joins
-// the parts. Operands are always combined in order, so the operation need only be associative.
+// The tiles of a fold on the CPU systems, each by one thread and in the fold's `carry` throughout.
 #pragma once
 
-#include <thrust_ext/detail/system/executor.h>
-#include <thrust_ext/detail/system/scratch_objects.h>
-#include <thrust_ext/detail/core/search.h>
+#include <thrust_ext/detail/iterator/piece.h>
+#include <thrust_ext/detail/primitives/fold/tiles.h>
 
-#include <numeric>
+#include <memory>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! A reduction of no items or some: an operation need not have an identity.
-template <class T>
-struct partial {
-  // Spelled out, so that nvcc accepts a `T` whose own members are for the host only.
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE partial(const T& sum, bool has_items, bool follows_end)
-      : value(sum), has_value(has_items), restarts(follows_end) {}
-  THRUST_EXT_EITHER_SIDE
-  partial() = default;
-  THRUST_EXT_EITHER_SIDE
-  partial(const partial&) = default;
-  THRUST_EXT_EITHER_SIDE
-  partial& operator=(const partial&) = default;
-  THRUST_EXT_EITHER_SIDE
-  ~partial() = default;
+template <class Fold, class Items>
+typename Fold::carry lifted(const Fold& fold, const Items& items, std::int64_t i) {
+  return fold.widen(fold.lift(detail::read(items, i)));
+}
 
-  T value;
-  bool has_value;
-  bool restarts;  // a segment ended just before these items
+//! Items [first, last), of which there is at least one.
+template <class Fold, class Items>
+typename Fold::carry fold_range(const Fold& fold, const Items& items, std::int64_t first,
+                                std::int64_t last) {
+  auto sum = detail::lifted(fold, items, first);
+  detail::for_each_piece(
+      first + 1, last - first - 1,
+      [&](std::int64_t /*done*/, std::int64_t length, auto piece) {
+        auto own = std::move(sum);
+        for (std::int64_t k = 0; k < length; ++k) {
+          own = fold.join(own, detail::lifted(fold, piece, k));
+        }
+        sum = std::move(own);
+      },
+      items);
+  return sum;
+}
+
+//! The positions of one segment in one tile.
+struct tile_part {
+  std::int64_t segment;
+  std::int64_t first;
+  std::int64_t last;
+  bool is_front;  // the segment began before the tile
+  bool is_tail;   // it ends in a later one
 };
 
-template <class T, class Operation>
-struct join_partials {
-  mutable Operation operation;
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE partial<T> operator()(const partial<T>& a, const partial<T>& b) const {
-    if (b.restarts || !a.has_value) {
-      return {b.value, b.has_value, a.restarts || b.restarts};
+template <class Index, class Visit>
+void for_each_part(const Index& index, std::int64_t tile, std::int64_t tile_size,
+                   const Visit& visit) {
+  const std::int64_t first = tile * tile_size;
+  const std::int64_t last = first + lesser(tile_size, index.item_count() - first);
+  if (first == last) {
+    return;
+  }
+  tile_part part{index.segment_of(first), first, 0, false, false};
+  part.is_front = index.offset(part.segment) < first;
+  while (true) {
+    const std::int64_t end = index.offset(part.segment + 1);
+    part.last = lesser(end, last);
+    part.is_tail = end - first >= tile_size;
+    visit(part);
+    if (part.last == last) {
+      return;
     }
-    return {b.has_value ? static_cast<T>(operation(a.value, b.value)) : a.value, true, a.restarts};
+    part = {index.segment_after(part.segment), end, 0, false, false};
   }
+}
+
+//! The carries of some consecutive columns, on the stack.
+template <class Carry>
+class column_carries {
+ public:
+  static constexpr std::int64_t capacity =
+      larger<std::size_t>(host_accumulator_bytes / sizeof(Carry), 1);
+
+  column_carries(std::int64_t count, const Carry& filler) : count_(count) {
+    std::uninitialized_fill_n(at, count, filler);
+  }
+  column_carries(const column_carries&) = delete;
+  column_carries& operator=(const column_carries&) = delete;
+  ~column_carries() { std::destroy_n(at, count_); }
+
+  union {
+    Carry at[capacity];
+  };
+
+ private:
+  std::int64_t count_;
 };
 
-template <class Items, class Offsets, class Output, class T, class Operation>
-struct reduce_job {
-  using value_type = T;
-
-  Items items;
-  Output out;
-  T init;
-  join_partials<T, Operation> join;
-  Offsets offsets;
-  std::int64_t segment_count;
-  std::int64_t path_length;  // items plus segments
-  std::int64_t tile_size = 0;
-  std::int64_t* first_segments =
-      nullptr;                  // for each tile and one more, the segments that end before it
-  partial<T>* heads = nullptr;  // the part of a tile before its first end
-  partial<T>* tails = nullptr;  // the part after its last end, or all of it
-
-  //! The place of a segment's end in the merged sequence.
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t segment) const {
-    return offsets[segment + 1] + segment;
-  }
-
-  THRUST_EXT_HOST_DEVICE std::int64_t first_item(std::int64_t tile) const {
-    return lesser(tile * tile_size, path_length) - first_segments[tile];
-  }
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void finish(std::int64_t segment, const partial<T>& whole) const {
-    detail::write(out, segment,
-                  whole.has_value ? static_cast<T>(join.operation(init, whole.value)) : init);
-  }
-};
-
-template <class Job>
-struct cut_path {
-  Job job;
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t tile) const {
-    job.first_segments[tile] = first_above(job, 0, job.segment_count, (tile * job.tile_size) - 1);
-  }
-};
-
-//! One tile by one thread.
-template <class Job>
-struct reduce_tile {
-  using value_type = typename Job::value_type;
-  Job job;
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE partial<value_type> fold(std::int64_t first, std::int64_t last) const {
-    if (first == last) {
-      return {job.init, false, false};
+//! Columns [first, first + count) of one tile of rows. One column is a flat range.
+template <class Items, class Index, class Ends, class Sink>
+void reduce_tile_on_host(const Items& items, const Index& index, const Ends& ends, const Sink& sink,
+                         std::int64_t tile, std::int64_t first, std::int64_t count) {
+  const auto& fold = ends.fold;
+  const std::int64_t columns = ends.columns.value();
+  const auto close = [&](const tile_part& part, std::int64_t column,
+                         const typename Ends::carry& sum) {
+    if (part.is_tail || part.is_front) {
+      (part.is_tail ? ends.tails : ends.fronts)[(tile * columns) + column] = sum;
+    } else {
+      sink.finish((part.segment * columns) + column, sum);
     }
-    auto value = static_cast<value_type>(detail::read(job.items, first));
-    while (++first < last) {
-      value = job.join.operation(value, static_cast<value_type>(detail::read(job.items, first)));
-    }
-    return {value, true, false};
+  };
+  if (columns == 1) {
+    detail::for_each_part(index, tile, ends.tile_size.value(), [&](const tile_part& part) {
+      close(part, 0, detail::fold_range(fold, items, part.first, part.last));
+    });
+    return;
   }
+  column_carries<typename Ends::carry> sums(count, detail::lifted(fold, items, 0));
+  detail::for_each_part(index, tile, ends.tile_size.value(), [&](const tile_part& part) {
+    for (std::int64_t row = part.first; row < part.last; ++row) {
+      const auto take = [&](std::int64_t done, std::int64_t length, auto piece) {
+        auto* const own = sums.at + done;
+        for (std::int64_t k = 0; k < length && row == part.first; ++k) {
+          own[k] = detail::lifted(fold, piece, k);
+        }
+        for (std::int64_t k = 0; k < length && row != part.first; ++k) {
+          own[k] = fold.join(own[k], detail::lifted(fold, piece, k));
+        }
+      };
+      detail::for_each_piece((row * columns) + first, count, take, items);
+    }
+    for (std::int64_t k = 0; k < count; ++k) {
+      close(part, first + k, sums.at[k]);
+    }
+  });
+}
 
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t tile) const {
-    const std::int64_t first = job.first_segments[tile];
-    const std::int64_t last = job.first_segments[tile + 1];
-    std::int64_t item = job.first_item(tile);
-    for (std::int64_t segment = first; segment < last; item = job.offsets[++segment]) {
-      const partial<value_type> part = fold(item, job.offsets[segment + 1]);
-      if (segment == first) {
-        job.heads[tile] = part;
+template <class Items, class Index, class Ends>
+void fold_tail_on_host(const Items& items, const Index& index, const Ends& ends,
+                       std::int64_t tile) {
+  const std::int64_t first = tile * ends.tile_size.value();
+  const std::int64_t last = first + ends.tile_size.value();
+  ends.tails[tile] = detail::fold_range(
+      ends.fold, items, larger(first, index.offset(index.segment_of(last - 1))), last);
+}
+
+template <bool IsExclusive, class Items, class Index, class Ends, class Sink>
+void scan_tile_on_host(Items items, const Index& index, const Ends& ends, Sink sink,
+                       std::int64_t tile) {
+  const auto& fold = sink.fold;
+  detail::for_each_part(index, tile, ends.tile_size.value(), [&](const tile_part& part) {
+    std::int64_t i = part.first;
+    auto sum =
+        part.is_front ? detail::carry_into(ends, index, tile) : detail::lifted(fold, items, i);
+    if (!part.is_front) {
+      if constexpr (IsExclusive) {
+        sink.put(i++, fold.empty());
       } else {
-        job.finish(segment, part);
+        sink.finish(i++, sum);
       }
     }
-    job.tails[tile] = fold(item, job.first_item(tile + 1));
-    job.tails[tile].restarts = first < last;
-  }
-};
-
-//! After the tails are scanned, completes the first segment that ends in a tile.
-template <class Job>
-struct finish_first_segment {
-  Job job;
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t tile) const {
-    const std::int64_t segment = job.first_segments[tile];
-    if (segment < job.first_segments[tile + 1]) {
-      job.finish(segment,
-                 tile == 0 ? job.heads[0] : job.join(job.tails[tile - 1], job.heads[tile]));
+    for (; i < part.last; ++i) {
+      auto next = fold.join(sum, detail::lifted(fold, items, i));
+      sink.finish(i, IsExclusive ? sum : next);
+      sum = std::move(next);
     }
-  }
-};
-
-//! Long enough to hide the search that starts a tile.
-inline constexpr std::int64_t host_reduce_tile = 1 << 14;
-
-template <class Policy, class Job>
-void reduce_by_tiles(host_executor<Policy>& executor, Job job) {
-  using part = partial<typename Job::value_type>;
-  job.tile_size = host_reduce_tile;
-  const std::int64_t tiles = ::cuda::ceil_div(job.path_length, job.tile_size);
-  const auto first_segments = make_scratch<std::int64_t>(executor, tiles + 1);
-  scratch_objects<part, host_executor<Policy>> parts(executor, 2 * tiles);
-  parts.construct([&](std::int64_t) { return part{job.init, false, false}; });
-  job.first_segments = first_segments.data();
-  job.heads = parts.data();
-  job.tails = parts.data() + tiles;
-  executor.for_each(tiles + 1, cut_path<Job>{job});
-  executor.for_each(tiles, reduce_tile<Job>{job});
-  std::partial_sum(job.tails, job.tails + tiles, job.tails, job.join);
-  executor.for_each(tiles, finish_first_segment<Job>{job});
+  });
 }
 
 }  // namespace detail

@@ -1,64 +1,69 @@
-// Puts the rows of a table where a permutation says, on the CPU systems.
+// Moves the rows of a table to where a permutation says, on the CPU systems.
 #pragma once
 
-#include <thrust_ext/detail/system/scratch_objects.h>
+#include <thrust_ext/detail/system/overlap.h>
 
 #include <cuda/std/tuple>
 
 #include <algorithm>
-#include <array>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Gathers every column before it writes any, so a column may appear twice and a failure loses
-//! nothing.
-template <std::size_t Column = 0, class Policy, class Columns, class Indices>
-void move_rows(host_executor<Policy>& executor, const Columns& columns, Indices permutation,
-               std::int64_t n) {
-  if constexpr (Column < ::cuda::std::tuple_size<Columns>::value) {
-    const auto column = ::cuda::std::get<Column>(columns);
-    scratch_objects<value_t<std::decay_t<decltype(column)>>, host_executor<Policy>> moved(executor,
-                                                                                          n);
-    moved.construct([&](std::int64_t i) {
-      return detail::read(column, static_cast<std::int64_t>(detail::read(permutation, i)));
-    });
-    move_rows<Column + 1>(executor, columns, permutation, n);
-    executor.for_each(
-        n, [&, from = moved.data()](std::int64_t i) { *(column + i) = std::move(from[i]); });
-  }
+template <class Columns>
+struct column_facts;
+
+template <class... Iterators>
+struct column_facts<::cuda::std::tuple<Iterators...>> {
+  template <class Iterator>
+  static constexpr bool is_plain =
+      std::is_pointer_v<Iterator> && std::is_trivially_copyable_v<value_t<Iterator>>;
+
+  //! Room for an element of any plain column.
+  struct alignas(std::max({alignof(char),
+                           (is_plain<Iterators> ? alignof(value_t<Iterators>) : 1)...})) cell {
+    char bytes[std::max({sizeof(char), (is_plain<Iterators> ? sizeof(value_t<Iterators>) : 1)...})];
+  };
+};
+
+//! Whether column `Column` shares memory with no other.
+template <std::size_t Column, class Columns>
+bool stands_alone(const Columns& columns, std::int64_t n) {
+  return ::cuda::std::apply(
+      [&](const auto&... others) {
+        const overlap found[] = {
+            detail::overlap_of(others, n, ::cuda::std::get<Column>(columns), n)...};
+        return std::count_if(std::begin(found), std::end(found), [](const overlap& each) {
+                 return each.exists || each.is_uncertain;
+               }) == 1;
+      },
+      columns);
 }
 
-template <class Columns>
-inline constexpr bool are_plain_arrays_v = false;
-template <class... Values>
-inline constexpr bool are_plain_arrays_v<::cuda::std::tuple<Values*...>> =
-    (std::is_trivially_copyable_v<Values> && ...);
+//! Nothing is written before all that can fail has been done, so a failure loses nothing. A plain
+//! column that stands alone cannot fail, and goes through `spare`: touching new pages would cost as
+//! much as its move. Any other is gathered first, so it may appear twice.
+template <std::size_t Column = 0, class Executor, class Columns, class Index>
+void move_columns(Executor& executor, const Columns& columns, const Index* permutation,
+                  std::int64_t n, void* spare) {
+  if constexpr (Column < ::cuda::std::tuple_size<Columns>::value) {
+    using iterator = ::cuda::std::tuple_element_t<Column, Columns>;
+    using value = value_t<iterator>;
+    const iterator column = ::cuda::std::get<Column>(columns);
+    const auto source = [column, permutation](std::int64_t i) {
+      return detail::read(column, static_cast<std::int64_t>(permutation[i]));
+    };
+    const bool uses_spare = column_facts<Columns>::template is_plain<iterator> &&
+                            detail::stands_alone<Column>(columns, n);
 
-//! Moves one column after another through the same memory, since touching new pages costs as much
-//! as the moves. `permutation` is none of the columns, and a column that appears twice moves once.
-template <class Executor, class Index, class... Values>
-void move_plain_arrays(Executor& executor, const Index* permutation, std::int64_t n, Values*... columns) {
-  constexpr std::size_t alignment = std::max({alignof(Values)...});
-  struct alignas(alignment) cell {
-    char bytes[std::max({sizeof(Values)...})];
-  };
-  const auto spare = make_scratch<cell>(executor, n);
-  std::array<const void*, sizeof...(Values)> moved{};
-  auto moved_end = moved.begin();
-  const auto move = [&](auto* column) {
-    if (std::find(moved.begin(), moved_end, column) != moved_end) {
-      return;
-    }
-    *moved_end++ = column;
-    using value = std::remove_pointer_t<decltype(column)>;
-    auto* const gathered = reinterpret_cast<value*>(spare.data());
-    executor.for_each(n, [=](std::int64_t i) {
-      ::new (static_cast<void*>(gathered + i)) value(column[permutation[i]]);
-    });
-    executor.for_each(n, [=](std::int64_t i) { column[i] = gathered[i]; });
-  };
-  (move(columns), ...);
+    scratch_objects<value, Executor> own(executor, uses_spare ? 0 : n);
+    own.construct(source);
+    detail::move_columns<Column + 1>(executor, columns, permutation, n, spare);
+    value* const gathered = uses_spare ? static_cast<value*>(spare) : own.data();
+    executor.for_each(uses_spare ? n : 0, construct_one<value, decltype(source)>{gathered, source});
+    executor.for_each(
+        n, [column, gathered](std::int64_t i) { *(column + i) = std::move(gathered[i]); });
+  }
 }
 
 }  // namespace detail

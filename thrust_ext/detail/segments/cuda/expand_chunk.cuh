@@ -1,81 +1,103 @@
 // One block writes one chunk of the output of one tile of counts.
 //
 // It scans the counts and marks where segments start in a bit mask on chip. A population count then
-// turns a place in the chunk into its segment's rank, under which the value is staged. Places count
-// from the cache line that the chunk starts in, so that stores are whole lines.
+// turns a place in the chunk into its segment's ordinal, under which the value is staged. Places
+// count from the cache line that the chunk starts in, so that stores are whole cache lines.
 #pragma once
 
+#include <thrust_ext/detail/segments/counts.h>
 #include <thrust_ext/detail/system/cuda/launch.cuh>
-#include <thrust_ext/detail/system/cuda/vector.cuh>
 
 #include <cub/block/block_scan.cuh>
+#include <cuda/std/tuple>
+
+#include <algorithm>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int expand_threads = 256;
-//! Enough blocks to cover each other's waits for memory; more would spill registers.
-inline constexpr int expand_blocks_per_processor = 4;
-inline constexpr int counts_per_thread = 8;
-inline constexpr int count_tile = expand_threads * counts_per_thread;
-inline constexpr int mask_words_per_thread = 4;
-inline constexpr int mask_words = expand_threads * mask_words_per_thread;
+inline constexpr int mask_words = count_threads * mask_words_per_thread;
 inline constexpr int expand_chunk = (mask_words * 32) - cache_line_bytes;
 
-template <class Counts, class Values, class Output>
-class chunk_writer {
+template <class Output>
+inline constexpr bool is_wide_v = is_vectorizable_pointer_v<Output>;
+
+//! Values if they can be stored wide, and otherwise their numbers in the tile.
+template <class Output>
+using staged_t = std::conditional_t<is_wide_v<Output>, value_t<Output>, std::uint16_t>;
+
+//! Stored values are loaded before it is known which segments have items; computed ones are not.
+template <class Values, class Output>
+inline constexpr bool loads_early_v =
+    is_wide_v<Output> && is_vectorizable_pointer_v<Values> && sizeof(value_t<Values>) <= 4;
+
+template <class Counts, class ValueColumns, class OutputColumns>
+class chunk_writer;
+
+template <class Counts, class... Values, class... Outputs>
+class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Outputs...>> {
+  using value_columns = ::cuda::std::tuple<Values...>;
+  using output_columns = ::cuda::std::tuple<Outputs...>;
+
+  template <std::size_t Column>
+  using early_t = std::conditional_t<
+      loads_early_v<::cuda::std::tuple_element_t<Column, value_columns>,
+                    ::cuda::std::tuple_element_t<Column, output_columns>>,
+      vector<value_t<::cuda::std::tuple_element_t<Column, value_columns>>, counts_per_thread>,
+      char>;
+
  public:
   //! Starts the loads of the tile that begins at count `first`.
-  __device__ chunk_writer(Counts counts, Values values, std::int64_t first, std::int64_t n)
-      : values_(values + first),
-        counts_(load_vector<counts_per_thread>(counts, first + own_first(), n)) {
-    if constexpr (loads_values_early) {
-      early_ = load_vector<counts_per_thread>(values, first + own_first(), n);
-    }
-  }
+  __device__ chunk_writer(const given_counts<Counts>& source, const value_columns& values,
+                          std::int64_t first)
+      : values_(values),
+        first_(first),
+        n_(source.size),
+        counts_(source.load(first + own_first())),
+        early_(load_early<0>()) {}
 
-  //! Writes `length` items of the tile's output, after the first `skipped`.
-  __device__ void write(Output out, int length, std::int64_t skipped) const {
+  //! Writes `length` items of the tile's output, after the first `skipped`, to position `first`.
+  __device__ void write(const output_columns& out, std::int64_t first, int length,
+                        std::int64_t skipped) const {
     __shared__ storage chip;
     int lead = 0;
-    if constexpr (is_wide) {
-      lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) % cache_line_bytes / sizeof(*out));
+    if constexpr ((is_wide_v<Outputs> && ...)) {
+      const auto* const address = ::cuda::std::get<0>(out) + first;
+      lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % cache_line_bytes /
+                              sizeof(*address));
     }
     const unsigned present = mark_starts(chip, lead - skipped, lead, lead + length);
-    stage(chip, present, rank_starts(chip, __popc(present)));
-    __syncthreads();
-    if constexpr (is_wide) {
-      write_wide(chip, out, lead, lead + length);
-    } else {
-      for (int place = thread_in_block(); place < length; place += expand_threads) {
-        detail::write(out, place, detail::read(values_, chip.staged.Alias()[rank_of(chip, place)]));
-      }
-    }
-    __syncthreads();
+    write_from<0>(chip, out,
+                  {first, lead, lead + length, present, number_starts(chip, __popc(present))},
+                  early_);
   }
 
  private:
-  static constexpr bool is_wide = is_vectorizable_pointer_v<Output>;
-  //! Stored values are loaded with the counts; computed ones only where a segment has items.
-  static constexpr bool loads_values_early =
-      is_wide && is_vectorizable_pointer_v<Values> && sizeof(value_t<Values>) <= 4;
-  //! Values if they can be stored wide, and otherwise their numbers in the tile.
-  using staged_type = std::conditional_t<is_wide, value_t<Output>, std::uint16_t>;
-  using count_scan = cub::BlockScan<std::int64_t, expand_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  using word_scan = cub::BlockScan<int, expand_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using count_scan = cub::BlockScan<std::int64_t, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using word_scan = cub::BlockScan<int, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   using word_group = vector<std::uint32_t, mask_words_per_thread>;
 
   struct storage {
     alignas(word_group) std::uint32_t starts[mask_words];
     alignas(word_group) std::uint32_t before[mask_words];  // the starts in earlier words
-    alignas(widest_access) cub::Uninitialized<staged_type[count_tile]> staged;
+    alignas(
+        widest_access) char staged[count_tile * ::cuda::std::max({sizeof(staged_t<Outputs>)...})];
     typename count_scan::TempStorage count_storage;
     typename word_scan::TempStorage word_storage;
   };
 
+  //! What all columns of a chunk share.
+  struct marked_chunk {
+    std::int64_t first;
+    int lead;
+    int end;
+    unsigned present;  // which of this thread's segments have items here
+    int ordinal;       // of the first of those
+  };
+
   __device__ static int own_first() { return thread_in_block() * counts_per_thread; }
 
-  __device__ static int rank_of(const storage& chip, unsigned place) {
+  __device__ static int ordinal_of(const storage& chip, unsigned place) {
     return static_cast<int>(chip.before[place / 32]) +
            __popc(chip.starts[place / 32] << (~place % 32)) - 1;
   }
@@ -113,90 +135,129 @@ class chunk_writer {
     return own_total < small ? mark(clamp_to(place + origin, small)) : mark(place + origin);
   }
 
-  //! Fills `before`, and returns the rank of the first of this thread's `segments`.
-  __device__ static int rank_starts(storage& chip, int segments) {
+  //! Fills `before`, and returns the ordinal of the first of this thread's `segments`.
+  __device__ static int number_starts(storage& chip, int segments) {
     __syncthreads();
     const word_group starts = reinterpret_cast<word_group*>(chip.starts)[threadIdx.x];
-    // One scan ranks both the segments, in the low half, and the words' starts, in the high half.
-    int ranks = segments;
+    // One scan numbers both the segments, in the low half, and the words' starts, in the high half.
+    int ordinals = segments;
     for (const std::uint32_t word : starts.at) {
-      ranks += __popc(word) << 16;
+      ordinals += __popc(word) << 16;
     }
-    word_scan(chip.word_storage).ExclusiveSum(ranks, ranks);
-    word_group before{{static_cast<std::uint32_t>(ranks >> 16)}};
+    word_scan(chip.word_storage).ExclusiveSum(ordinals, ordinals);
+    word_group before{{static_cast<std::uint32_t>(ordinals >> 16)}};
 #pragma unroll
     for (int k = 1; k < mask_words_per_thread; ++k) {
       before.at[k] = before.at[k - 1] + __popc(starts.at[k - 1]);
     }
     reinterpret_cast<word_group*>(chip.before)[threadIdx.x] = before;
-    return ranks & 0xffff;
+    return ordinals & 0xffff;
   }
 
-  __device__ void stage(storage& chip, unsigned present, int rank) const {
-    staged_type own[counts_per_thread];
+  template <std::size_t Column>
+  __device__ early_t<Column> load_early() const {
+    if constexpr (std::is_same_v<early_t<Column>, char>) {
+      return 0;
+    } else {
+      return detail::load_vector<counts_per_thread>(::cuda::std::get<Column>(values_),
+                                                    first_ + own_first(), n_);
+    }
+  }
+
+  template <std::size_t Column>
+  __device__ void write_from(storage& chip, const output_columns& outs, const marked_chunk& chunk,
+                             const early_t<Column>& early) const {
+    using output = ::cuda::std::tuple_element_t<Column, output_columns>;
+    const auto values = ::cuda::std::get<Column>(values_) + first_;
+    const output out = ::cuda::std::get<Column>(outs) + chunk.first;
+    auto* const staged = reinterpret_cast<staged_t<output>*>(chip.staged);
+    chunk_writer::stage<output>(staged, chunk, values, early);
+    // The next column's loads pass while this one is written.
+    constexpr std::size_t next = lesser(Column + 1, sizeof...(Outputs) - 1);
+    [[maybe_unused]] const auto next_early = next > Column ? load_early<next>() : early_t<next>{};
+    __syncthreads();
+    if constexpr (is_wide_v<output>) {
+      chunk_writer::write_wide(chip, staged, out, chunk.lead, chunk.end);
+    } else {
+      for (int place = thread_in_block(); place < chunk.end; place += count_threads) {
+        detail::write(out, place, detail::read(values, staged[ordinal_of(chip, place)]));
+      }
+    }
+    __syncthreads();
+    if constexpr (next > Column) {
+      write_from<next>(chip, outs, chunk, next_early);
+    }
+  }
+
+  template <class Output, class Column, class Early>
+  __device__ static void stage(staged_t<Output>* staged, const marked_chunk& chunk,
+                               const Column& values, const Early& early) {
+    vector<staged_t<Output>, counts_per_thread> own;
 #pragma unroll
     for (int k = 0; k < counts_per_thread; ++k) {
-      if constexpr (loads_values_early) {
-        own[k] = early_.at[k];
-      } else if constexpr (!is_wide) {
-        own[k] = static_cast<staged_type>(own_first() + k);
-      } else if (((present >> k) & 1) != 0) {
-        own[k] = detail::read(values_, own_first() + k);
+      if constexpr (!std::is_same_v<Early, char>) {
+        own.at[k] = early.at[k];
+      } else if constexpr (!is_wide_v<Output>) {
+        own.at[k] = static_cast<std::uint16_t>(own_first() + k);
+      } else if (((chunk.present >> k) & 1) != 0) {
+        own.at[k] = detail::read(values, own_first() + k);
       }
     }
     // With nothing left out of the tile so far, a thread's values go in by wide stores, which meet
     // fewer bank conflicts.
-    if (present == (1U << counts_per_thread) - 1 && rank == own_first()) {
-      vector<staged_type, counts_per_thread> whole;
-#pragma unroll
-      for (int k = 0; k < counts_per_thread; ++k) {
-        whole.at[k] = own[k];
-      }
-      reinterpret_cast<decltype(whole)*>(chip.staged.Alias())[threadIdx.x] = whole;
+    if (chunk.present == (1U << counts_per_thread) - 1 && chunk.ordinal == own_first()) {
+      reinterpret_cast<decltype(own)*>(staged)[threadIdx.x] = own;
       return;
     }
+    int ordinal = chunk.ordinal;
 #pragma unroll
     for (int k = 0; k < counts_per_thread; ++k) {
-      if (((present >> k) & 1) != 0) {
-        chip.staged.Alias()[rank++] = own[k];
+      if (((chunk.present >> k) & 1) != 0) {
+        staged[ordinal++] = own.at[k];
       }
     }
   }
 
-  __device__ static void write_wide(storage& chip, Output out, int lead, int end) {
-    constexpr int width = widest_access / sizeof(staged_type);
-    constexpr unsigned stride = expand_threads * width;
-    const staged_type* const staged = chip.staged.Alias();
-    const int first_whole = lesser((lead + width - 1) / width * width, end);
+  template <class T>
+  __device__ static void write_wide(const storage& chip, const T* staged, T* out, int lead,
+                                    int end) {
+    constexpr int width = widest_access / sizeof(T);
+    constexpr unsigned stride = count_threads * width;
+    // A column that is aligned otherwise than the first is all edge.
+    const bool is_in_step =
+        (reinterpret_cast<std::uintptr_t>(out) - (lead * sizeof(T))) % widest_access == 0;
+    const int first_whole = is_in_step ? lesser((lead + width - 1) / width * width, end) : end;
     const int end_whole = larger(end / width * width, first_whole);
 
     unsigned place = threadIdx.x * width;
     const unsigned bit = place % 32;  // the same in every round
     place += static_cast<int>(place) < first_whole ? stride : 0;
 #pragma unroll 2
-    for (; static_cast<int>(place) < end_whole; place += stride) {
+    for (; is_in_step && static_cast<int>(place) < end_whole; place += stride) {
       const std::uint32_t starts = chip.starts[place / 32];
-      const staged_type* const before = staged + chip.before[place / 32] - 1;
-      vector<staged_type, width> result;
-      const staged_type* value = before + __popc(starts << (31 - bit));
+      const T* value = staged + chip.before[place / 32] - 1 + __popc(starts << (31 - bit));
+      vector<T, width> result;
 #pragma unroll
       for (int k = 0; k < width; ++k) {
         value += k == 0 ? 0 : ((starts >> bit) >> k) & 1;
         result.at[k] = *value;
       }
-      store_vector(out + (static_cast<int>(place) - lead), result);
+      detail::store_aligned(out + (static_cast<int>(place) - lead), result);
     }
 
-    const int edge = thread_in_block() < width ? lead + thread_in_block()
-                                               : end_whole + thread_in_block() - width;
-    if (edge < (thread_in_block() < width ? first_whole : end)) {
-      out[edge - lead] = staged[rank_of(chip, edge)];
+#pragma unroll 1
+    for (int k = thread_in_block(); k < (first_whole - lead) + (end - end_whole);
+         k += count_threads) {
+      const int edge = lead + k < first_whole ? lead + k : end_whole + k - (first_whole - lead);
+      out[edge - lead] = staged[ordinal_of(chip, edge)];
     }
   }
 
-  Values values_;
+  const value_columns& values_;
+  std::int64_t first_;
+  std::int64_t n_;
   vector<value_t<Counts>, counts_per_thread> counts_;
-  vector<std::conditional_t<loads_values_early, value_t<Values>, char>, counts_per_thread> early_{};
+  early_t<0> early_;
 };
 
 }  // namespace detail::gpu

@@ -2,8 +2,8 @@
 // to 8 bytes a row travel with their keys; wider rows follow the row numbers that travel instead.
 #pragma once
 
-#include <thrust_ext/detail/sort/cuda/merge.cuh>
 #include <thrust_ext/detail/primitives/rows/cuda/move.cuh>
+#include <thrust_ext/detail/sort/cuda/merge.cuh>
 #include <thrust_ext/detail/sort/cuda/radix.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -20,7 +20,9 @@ int direct_bits(const code_ranges<Key>& ranges) {
   if constexpr (std::is_floating_point_v<Key>) {
     const bool may_hold_nan = ranges.greatest[0] == low_bits(code_bits<Key>);
     const int packed = ::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]);
-    return may_hold_nan || radix_passes(packed) < radix_passes(code_bits<Key>) ? 0 : code_bits<Key>;
+    return may_hold_nan || radix_passes(packed) < gpu::radix_passes(code_bits<Key>)
+               ? 0
+               : code_bits<Key>;
   } else {
     const int differing = larger(::cuda::std::bit_width(ranges.greatest[0] ^ ranges.least[0]), 1);
     const int packed = larger(::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]), 1);
@@ -67,19 +69,20 @@ Word* payload_in_place(const Columns& columns, const Key* keys) {
 template <bool Descending, class Key, class Columns>
 void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std::int64_t n,
                          int bits) {
+  space.trace("sort: direct");
   using layout = record_layout<Columns>;
   if constexpr (layout::column_count == 0) {
     cub::DoubleBuffer<cub::NullType> nothing;
-    sort_in_place<Descending>(space, keys, nothing, n, bits);
+    gpu::sort_in_place<Descending>(space, keys, nothing, n, bits);
   } else if constexpr (layout::plan.packs_all && layout::bytes <= 8) {
     using word = typename layout::word;
-    word* const column = payload_in_place<word>(values, keys);
+    word* const column = gpu::payload_in_place<word>(values, keys);
     word* const first = column != nullptr ? column : space.take<word>(n);
     cub::DoubleBuffer<word> payload(first, space.take<word>(n));
     if (column == nullptr) {
       space.for_each(n, pack_row<Columns>{values, first});
     }
-    sort_in_place<Descending>(space, keys, payload, n, bits);
+    gpu::sort_in_place<Descending>(space, keys, payload, n, bits);
     if (column == nullptr) {
       space.for_each(n, unpack_row<Columns>{payload.Current(), values});
     } else {
@@ -87,9 +90,9 @@ void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std:
     }
   } else {
     auto permutation = take_permutation_buffers<std::uint32_t>(space, n);
-    enqueue_move_rows(space, values, n, [&](const workspace& inner) -> const std::uint32_t* {
+    gpu::enqueue_move_rows(space, values, n, [&](const workspace& inner) -> const std::uint32_t* {
       inner.for_each(n, number_rows<std::uint32_t>{permutation.Current()});
-      sort_in_place<Descending>(inner, keys, permutation, n, bits);
+      gpu::sort_in_place<Descending>(inner, keys, permutation, n, bits);
       return permutation.Current();
     });
   }

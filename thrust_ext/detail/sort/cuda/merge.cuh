@@ -1,64 +1,110 @@
-// The sorting permutation under any comparator, by cub::DeviceMergeSort.
+// The sorting permutation under any comparator, by a merge sort.
 #pragma once
 
-#include <thrust_ext/detail/sort/request.h>
+#include <thrust_ext/detail/core/atomic.h>
 #include <thrust_ext/detail/keys/packing.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
-
-#include <cub/device/device_merge_sort.cuh>
+#include <thrust_ext/detail/sort/request.h>
+#include <thrust_ext/detail/sort/cuda/merge_sort.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Keys up to this size travel with their row numbers, in the two copies that scratch allows.
-//! Larger ones stay where they are and are compared there.
-inline constexpr std::size_t largest_carried_key = 16;
+template <class Key, class Index>
+struct alignas(sizeof(Key) + sizeof(Index) == 16 ? 16 : larger(alignof(Key), alignof(Index)))
+    keyed_row {
+  Key key;
+  Index row;
+};
 
-template <class Keys, class Index>
-struct start_merge {
-  Keys keys;
-  value_t<Keys>* copies;
-  Index* order;
+template <class Index>
+struct bare_row {
+  Index row;
+};
+
+//! Keys travel with their row numbers if scratch allows two copies of both. Others stay where they
+//! are and are compared there.
+template <class Key, class Index>
+inline constexpr bool is_carried_v =
+    std::is_trivially_destructible_v<Key> && std::is_default_constructible_v<Key> &&
+    std::is_copy_assignable_v<Key> &&
+    (2 * sizeof(keyed_row<Key, Index>)) + sizeof(Index) <= sizeof(Key) + 32 && sizeof(Key) <= 16;
+
+template <class Keys, class Index, class Compare>
+struct merged_rows {
+  static constexpr bool is_carried = is_carried_v<value_t<Keys>, Index>;
+  using element = std::conditional_t<is_carried, keyed_row<value_t<Keys>, Index>, bare_row<Index>>;
+
+  compare_rows<Keys, Compare> less;
+
+  __device__ element operator()(std::int64_t row) const {
+    if constexpr (is_carried) {
+      return {detail::read(less.keys, row), static_cast<Index>(row)};
+    } else {
+      return {static_cast<Index>(row)};
+    }
+  }
+
+  __device__ bool operator()(const element& a, const element& b) const {
+    if constexpr (is_carried) {
+      return less.compare(a.key, b.key);
+    } else {
+      return less(a.row, b.row);
+    }
+  }
+};
+
+//! The permutation stays in `space`.
+template <class Index, class Keys, class Compare>
+Index* merge_permutation(workspace& space, Keys keys, std::int64_t n, const Compare& compare) {
+  auto* const permutation = space.take<Index>(n);
+  const merged_rows<Keys, Index, Compare> rows{{keys, compare}};
+  gpu::enqueue_merge_sort<typename decltype(rows)::element>(space, rows, n, rows, permutation);
+  return permutation;
+}
+
+template <class Index>
+struct number_rows {
+  Index* permutation;
+  const std::uint64_t* only_if = nullptr;
 
   __device__ void operator()(std::int64_t row) const {
-    order[row] = static_cast<Index>(row);
-    ::new (static_cast<void*>(copies + row)) value_t<Keys>(detail::read(keys, row));
+    if (only_if == nullptr || *only_if != 0) {
+      permutation[row] = static_cast<Index>(row);
+    }
   }
 };
 
 template <class Index>
-struct number_rows {
-  Index* order;
-  __device__ void operator()(std::int64_t row) const { order[row] = static_cast<Index>(row); }
+struct find_repeats {
+  const Index* permutation;
+  std::uint64_t* found;  // followed by a bit for each row
+
+  __device__ void operator()(std::int64_t i) const {
+    const std::uint64_t bit = std::uint64_t{1} << (permutation[i] % 64);
+    if ((detail::atomic_or(found + 1 + (permutation[i] / 64), bit) & bit) != 0) {
+      *found = 1;
+    }
+  }
 };
 
-//! The order stays in `space`.
-template <class Index, class Keys, class Compare>
-const Index* merge_order(workspace& space, Keys keys, std::int64_t n, const Compare& compare) {
-  using key = value_t<Keys>;
-  auto* const order = space.take<Index>(n);
-  workspace inner = space;
-  if constexpr (sizeof(key) <= largest_carried_key && std::is_trivially_destructible_v<key> &&
-                std::is_default_constructible_v<key>) {
-    auto* const copies = inner.take<key>(n);
-    inner.for_each(n, start_merge<Keys, Index>{keys, copies, order});
-    inner.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceMergeSort::StableSortPairs(storage, bytes, copies, order, n, compare,
-                                                   inner.stream());
-    });
-  } else {
-    inner.for_each(n, number_rows<Index>{order});
-    inner.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceMergeSort::StableSortKeys(
-          storage, bytes, order, n, compare_rows<Keys, Compare>{keys, compare}, inner.stream());
-    });
+//! A comparator that is no order, as `<` is not among NaNs, must lose no rows. If it would, the
+//! permutation moves nothing, and a call that `reports` throws.
+template <class Index>
+void require_permutation(workspace space, Index* permutation, std::int64_t n, bool reports) {
+  auto* const found = space.take<std::uint64_t>((n / 64) + 2);
+  space.clear(found, (n / 64) + 2);
+  space.for_each(n, find_repeats<Index>{permutation, found});
+  if (!reports) {
+    space.for_each(n, number_rows<Index>{permutation, found});
+  } else if (space.fetch(found) != 0) {
+    detail::fail<std::invalid_argument>(
+        "the comparator is not a strict weak order on these keys, as `<` is not among NaNs");
   }
-  return order;
 }
 
 //! A packed key, most significant word first.
 template <int Words>
-struct alignas(Words % 2 == 0 ? 8 : 4) packed_number {
+struct packed_number {
   std::uint32_t words[Words];
 
   __host__ __device__ bool operator<(const packed_number& other) const {
@@ -85,59 +131,19 @@ struct pack_number {
   }
 };
 
-//! Three words and their row fill one wide access, and merge faster as one object than as a pair.
-struct alignas(16) numbered_key {
-  packed_number<3> key;
-  std::uint32_t row;
-
-  __host__ __device__ bool operator<(const numbered_key& other) const { return key < other.key; }
-};
-
-template <class Numbers>
-struct number_key {
-  Numbers numbers;
-  numbered_key* keys;
-  __device__ void operator()(std::int64_t row) const {
-    keys[row] = {detail::read(numbers, row), static_cast<std::uint32_t>(row)};
-  }
-};
-
-struct take_row {
-  const numbered_key* keys;
-  std::uint32_t* order;
-  __device__ void operator()(std::int64_t place) const { order[place] = keys[place].row; }
-};
-
-template <class Numbers>
-const std::uint32_t* merge_numbered_keys(workspace& space, Numbers numbers, std::int64_t n) {
-  auto* const order = space.take<std::uint32_t>(n);
-  workspace inner = space;
-  auto* const keys = inner.take<numbered_key>(n);
-  inner.for_each(n, number_key<Numbers>{numbers, keys});
-  inner.run_cub([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceMergeSort::StableSortKeys(storage, bytes, keys, n, ::cuda::std::less<>{},
-                                                inner.stream());
-  });
-  inner.for_each(n, take_row{keys, order});
-  return order;
-}
-
 //! Keys with codes travel packed if they fit, which leaves no unwritten padding to copy. `n` is
 //! below 2^32.
 template <class Keys, class Order>
 const std::uint32_t* merge_packed(workspace& space, const packed_keys<Keys, Order>& packed,
                                   std::int64_t n) {
   constexpr int words = (key_traits<value_t<Keys>>::bits + 31) / 32;
-  if constexpr (sizeof(packed_number<words>) <= largest_carried_key) {
-    const auto numbers = make_computed_iterator<thrust::any_system_tag, packed_number<words>>(
-        pack_number<packed_keys<Keys, Order>, words>{packed});
-    if constexpr (words == 3) {
-      return merge_numbered_keys(space, numbers, n);
-    } else {
-      return merge_order<std::uint32_t>(space, numbers, n, ::cuda::std::less<>{});
-    }
+  if constexpr (is_carried_v<packed_number<words>, std::uint32_t>) {
+    const auto numbers =
+        detail::make_computed_iterator<thrust::any_system_tag, packed_number<words>>(
+            pack_number<packed_keys<Keys, Order>, words>{packed});
+    return gpu::merge_permutation<std::uint32_t>(space, numbers, n, ::cuda::std::less<>{});
   } else {
-    return merge_order<std::uint32_t>(space, packed.keys, n, Order{});
+    return gpu::merge_permutation<std::uint32_t>(space, packed.keys, n, Order{});
   }
 }
 

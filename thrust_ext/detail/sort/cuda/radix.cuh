@@ -6,8 +6,8 @@
 // the places that they came from, which is right because both sorts are stable.
 #pragma once
 
-#include <thrust_ext/detail/sort/tuning.h>
 #include <thrust_ext/detail/keys/packing.h>
+#include <thrust_ext/detail/sort/tuning.h>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
 #include <cub/device/device_radix_sort.cuh>
@@ -15,7 +15,6 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
 
 constexpr int radix_passes(int bits) {
   return (bits + radix_pass_bits - 1) / radix_pass_bits;
@@ -31,8 +30,8 @@ permutation_buffers<Index> take_permutation_buffers(workspace& space, std::int64
   return {first, space.take<Index>(n)};
 }
 
-//! Prepares one radix sort: the word of each row in `permutation`. With `starts`, `permutation` is first set to
-//! the rows of `sample`.
+//! Prepares one radix sort: the word of each row in `permutation`. With `starts`, `permutation` is
+//! first set to the rows of `sample`.
 template <class Packed, class Word, class Index>
 struct pack_word {
   Packed packed;
@@ -59,11 +58,11 @@ const Word* sort_span(workspace& space, const Packed& packed, bit_span span,
                       row_sample sample = {}) {
   Word* const first = space.take<Word>(n);
   cub::DoubleBuffer<Word> words(first, space.take<Word>(n));
-  space.for_each(
-      n, pack_word<Packed, Word, Index>{packed, span, first, permutation.Current(), starts, sample});
+  space.for_each(n, pack_word<Packed, Word, Index>{packed, span, first, permutation.Current(),
+                                                   starts, sample});
   space.run_cub([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(storage, bytes, words, permutation, static_cast<Index>(n), 0,
-                                           span.count, space.stream());
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, words, permutation,
+                                           static_cast<Index>(n), 0, span.count, space.stream());
   });
   return words.Current();
 }
@@ -81,15 +80,16 @@ void with_word_type(int bits, const Function& function) {
 }
 
 template <class Packed, class Index>
-void sort_all_bits(const workspace& space, const Packed& packed, permutation_buffers<Index>& permutation,
-                   std::int64_t n, bool starts) {
+void sort_all_bits(const workspace& space, const Packed& packed,
+                   permutation_buffers<Index>& permutation, std::int64_t n, bool starts) {
   const int bits = larger(packed.packing.bits(), 1);
   // The odd bits go first, where a narrow word may hold them.
   for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits;
        span = {span.first + span.count, 64}) {
-    with_word_type<Packed>(span.count, [&](auto word) {
+    gpu::with_word_type<Packed>(span.count, [&](auto word) {
       workspace inner = space;
-      sort_span<decltype(word)>(inner, packed, span, permutation, n, starts && span.first == 0);
+      gpu::sort_span<decltype(word)>(inner, packed, span, permutation, n,
+                                     starts && span.first == 0);
     });
   }
 }
@@ -123,11 +123,12 @@ struct exchange_tied_rows {
 //! for their number.
 template <class Packed, class Index>
 std::int64_t sort_leading_bits(workspace space, const Packed& packed, int lead,
-                               permutation_buffers<Index>& permutation, std::int64_t n, row_sample sample) {
+                               permutation_buffers<Index>& permutation, std::int64_t n,
+                               row_sample sample) {
   auto* const count = space.take<std::int64_t>(1);
-  with_word_type<Packed>(lead, [&](auto word) {
+  gpu::with_word_type<Packed>(lead, [&](auto word) {
     using word_type = decltype(word);
-    const word_type* const words = sort_span<word_type>(
+    const word_type* const words = gpu::sort_span<word_type>(
         space, packed, {packed.packing.bits() - lead, lead}, permutation, n, true, sample);
     const thrust::counting_iterator<Index, thrust::use_default, thrust::use_default, std::int64_t>
         places(0);
@@ -144,43 +145,49 @@ template <class Packed, class Index>
 bool sort_and_refine(workspace space, const Packed& packed, permutation_buffers<Index>& permutation,
                      std::int64_t n) {
   // Five spare bits leave about one row in 32 tied, if the keys are spread evenly.
-  const int lead = larger(radix_passes(::cuda::std::bit_width(static_cast<std::uint64_t>(n - 1)) + 5) * radix_pass_bits, 32);
+  const int lead = larger(
+      radix_passes(::cuda::std::bit_width(static_cast<std::uint64_t>(n - 1)) + 5) * radix_pass_bits,
+      32);
   if (n < fewest_rows_to_refine ||
-      radix_passes(packed.packing.bits()) < radix_passes(lead) + (lead > 32 ? 3 : 1)) {
+      gpu::radix_passes(packed.packing.bits()) < radix_passes(lead) + (lead > 32 ? 3 : 1)) {
     return false;
   }
   // A tie shows in the sample only if both rows are in it, so this share there is about a third in
   // all.
   const std::int64_t sampled = n / tie_sample_stride;
-  if (sort_leading_bits(space, packed, lead, permutation, sampled, {tie_sample_stride}) >
+  if (gpu::sort_leading_bits(space, packed, lead, permutation, sampled, {tie_sample_stride}) >
       sampled / (3 * tie_sample_stride)) {
     return false;
   }
   const std::int64_t most_tied = n / 2;
-  const std::int64_t found = sort_leading_bits(space, packed, lead, permutation, n, {});
+  const std::int64_t found = gpu::sort_leading_bits(space, packed, lead, permutation, n, {});
   const std::int64_t tied = space.measuring() ? most_tied : found;
+  space.trace(tied > most_tied ? "sort: too many ties" : "sort: leading bits");
   if (tied > 0 && tied <= most_tied) {
-    auto rows = take_permutation_buffers<Index>(space, tied);
-    space.for_each(
-        tied, exchange_tied_rows<Index>{permutation.Alternate(), permutation.Current(), rows.Current(), false});
-    sort_all_bits(space, packed, rows, tied, false);
-    space.for_each(
-        tied, exchange_tied_rows<Index>{permutation.Alternate(), permutation.Current(), rows.Current(), true});
+    space.trace("sort: refined ties");
+    auto rows = gpu::take_permutation_buffers<Index>(space, tied);
+    space.for_each(tied, exchange_tied_rows<Index>{permutation.Alternate(), permutation.Current(),
+                                                   rows.Current(), false});
+    gpu::sort_all_bits(space, packed, rows, tied, false);
+    space.for_each(tied, exchange_tied_rows<Index>{permutation.Alternate(), permutation.Current(),
+                                                   rows.Current(), true});
   }
   // Measuring goes on to the other way too, since the data may yet call for it.
   return tied <= most_tied && !space.measuring();
 }
 
-//! `MayWait` allows the way that waits for the stream. The permutation stays in `space`.
-template <class Index, bool MayWait, class Packed>
-const Index* radix_permutation(workspace& space, const Packed& packed, std::int64_t n) {
-  auto permutation = take_permutation_buffers<Index>(space, n);
-  if constexpr (MayWait && key_traits<value_t<decltype(Packed::keys)>>::bits > 32) {
-    if (sort_and_refine(space, packed, permutation, n)) {
+//! `may_wait` allows the way that waits for the stream. The permutation stays in `space`.
+template <class Index, class Packed>
+const Index* radix_permutation(workspace& space, const Packed& packed, std::int64_t n,
+                               [[maybe_unused]] bool may_wait) {
+  auto permutation = gpu::take_permutation_buffers<Index>(space, n);
+  if constexpr (key_traits<value_t<decltype(Packed::keys)>>::bits > 32) {
+    if (may_wait && gpu::sort_and_refine(space, packed, permutation, n)) {
       return permutation.Current();
     }
   }
-  sort_all_bits(space, packed, permutation, n, true);
+  space.trace("sort: all bits");
+  gpu::sort_all_bits(space, packed, permutation, n, true);
   return permutation.Current();
 }
 

@@ -1,9 +1,8 @@
 // One block of scratch memory and a stream, in CUB's two-phase convention. An algorithm is written
 // once against a workspace: run without memory it only adds up what it takes, and run with memory
-// it enqueues its kernels. The checked calls and the nosync calls differ only in who allocates.
+// it enqueues its kernels. Only an executor that `may_wait()` lets it read results back.
 #pragma once
 
-#include <thrust_ext/detail/system/executor.h>
 #include <thrust_ext/detail/system/cuda/launch.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -24,6 +23,12 @@ class workspace {
   bool measuring() const { return peak_ != nullptr; }
   cudaStream_t stream() const { return stream_; }
 
+  void trace([[maybe_unused]] const char* path) const {
+    if (!measuring()) {
+      THRUST_EXT_TRACE(path);
+    }
+  }
+
   template <class T>
   T* take(std::int64_t count) {
     static_assert(alignof(T) <= alignment);
@@ -43,31 +48,31 @@ class workspace {
   template <class Call>
   void run_cub(Call call) const {
     std::size_t bytes = 0;
-    check(call(nullptr, bytes));
+    gpu::check(call(nullptr, bytes));
     void* const storage = workspace(*this).take<char>(static_cast<std::int64_t>(bytes));
     if (!measuring()) {
-      check(call(storage, bytes));
+      gpu::check(call(storage, bytes));
     }
   }
 
   template <class Function>
   void for_each(std::int64_t count, const Function& function) const {
     if (!measuring()) {
-      for_each_index(stream_, count, function);
+      gpu::for_each_index(stream_, count, function);
     }
   }
 
   template <class Kernel, class... Arguments>
-  void launch(Kernel kernel, std::int64_t blocks, int threads,
-              const Arguments&... arguments) const {
+  THRUST_EXT_HIDDEN void launch(Kernel kernel, std::int64_t blocks, int threads,
+                                const Arguments&... arguments) const {
     if (!measuring()) {
       gpu::launch(kernel, blocks, threads, stream_, arguments...);
     }
   }
 
   template <class Kernel, class... Arguments>
-  void launch_resident(Kernel kernel, std::int64_t blocks, int threads,
-                       const Arguments&... arguments) const {
+  THRUST_EXT_HIDDEN void launch_resident(Kernel kernel, std::int64_t blocks, int threads,
+                                         const Arguments&... arguments) const {
     if (!measuring()) {
       gpu::launch_resident(kernel, blocks, threads, stream_, arguments...);
     }
@@ -76,14 +81,21 @@ class workspace {
   template <class T>
   void copy(T* to, const T* from, std::int64_t count) const {
     if (!measuring() && to != from) {
-      check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream_));
+      gpu::check(::cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream_));
     }
   }
 
-  //! Waits for the stream and reads one value. Only the checked calls may use it.
+  template <class T>
+  void clear(T* first, std::int64_t count) const {
+    if (!measuring()) {
+      gpu::check(::cudaMemsetAsync(first, 0, count * sizeof(T), stream_));
+    }
+  }
+
+  //! Waits for the stream and reads one value.
   template <class T>
   T fetch(const T* address) const {
-    return measuring() ? T{} : read_back(stream_, address);
+    return measuring() ? T{} : gpu::read_back(stream_, address);
   }
 
  private:
@@ -94,28 +106,6 @@ class workspace {
   std::size_t used_ = 0;
   cudaStream_t stream_;
 };
-
-template <class Algorithm>
-std::size_t measure(cudaStream_t stream, const Algorithm& algorithm) {
-  std::size_t bytes = 1;
-  algorithm(workspace(bytes, stream));
-  return bytes;
-}
-
-//! Runs `algorithm(workspace)` in one allocation from the policy and returns its result. The
-//! algorithm ends with a `fetch`, or returns nothing and is waited for here.
-template <class Executor, class Algorithm>
-auto run_with_scratch(Executor& executor, const Algorithm& algorithm) {
-  const auto bytes = static_cast<std::int64_t>(measure(executor.stream(), algorithm));
-  const auto memory = make_scratch<char>(executor, bytes);
-  const workspace space(memory.data(), executor.stream());
-  if constexpr (std::is_void_v<decltype(algorithm(space))>) {
-    algorithm(space);
-    executor.wait();
-  } else {
-    return algorithm(space);
-  }
-}
 
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

@@ -182,10 +182,11 @@ void enqueue_chain_tables(const workspace& space, const chain& links) {
     const std::int64_t pieces = std::int64_t{links.node_count(Level)}
                                 << (links.table_shift[Level] - piece_shift);
     space.launch_resident(build_chain_tables<Level>,
-                          ::cuda::ceil_div(pieces + 1, chain_threads / warp_size), chain_threads, links);
+                          ::cuda::ceil_div(pieces + 1, chain_threads / warp_size), chain_threads,
+                          links);
   }
   if constexpr (Level < chain_levels) {
-    enqueue_chain_tables<Level + 1>(space, links);
+    gpu::enqueue_chain_tables<Level + 1>(space, links);
   }
 }
 
@@ -193,12 +194,13 @@ void enqueue_chain_tables(const workspace& space, const chain& links) {
 template <int Level = chain_levels>
 void enqueue_chain_descent(const workspace& space, const chain& links) {
   if (Level <= links.top) {
-    space.launch(descend_chain<Level>,
-                 ::cuda::ceil_div(links.node_count(Level), (chain_threads / warp_size) << fan_shift),
-                 chain_threads, links);
+    space.launch(
+        descend_chain<Level>,
+        ::cuda::ceil_div(links.node_count(Level), (chain_threads / warp_size) << fan_shift),
+        chain_threads, links);
   }
   if constexpr (Level > 0) {
-    enqueue_chain_descent<Level - 1>(space, links);
+    gpu::enqueue_chain_descent<Level - 1>(space, links);
   }
 }
 

@@ -10,11 +10,11 @@ namespace detail::gpu {
 
 //! The input is scanned in batches of at most `longest_batch` items. This is reset for each.
 struct batch_flags {
-  int needs_search;    // the short route gave up
+  int needs_search;           // the short route gave up
   int has_negative_or_large;  // some item is negative, or too large for 32-bit sums
-  int shortest_hop;    // about the shortest of the search's jumps
-  int first_element;   // of the chain
-  int first_unfit;     // the first position whose sum the output cannot hold
+  int shortest_hop;           // about the shortest of the search's jumps
+  int first_element;          // of the chain
+  int first_unfit;            // the first position whose sum the output cannot hold
 };
 
 template <class Item>

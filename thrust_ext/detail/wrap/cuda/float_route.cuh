@@ -34,9 +34,9 @@ __device__ void run_staged(const Input& input, bool has_forced_cuts, cursor<Item
     const auto group = *reinterpret_cast<const vector<Item, warp_size>*>(staged + position);
     const auto read = [&](int k) { return group.at[k]; };
     if (has_forced_cuts) {
-      run_group<true>(step, open, position, input.breaks.word(position), read, ignore);
+      gpu::run_group<true>(step, open, position, input.breaks.word(position), read, ignore);
     } else {
-      run_group<false>(step, open, position, 0, read, ignore);
+      gpu::run_group<false>(step, open, position, 0, read, ignore);
     }
   }
 }
@@ -69,22 +69,22 @@ __global__ void __launch_bounds__(float_route_threads)
     if (chunk > 0 && !is_last) {
       // Each lane starts a segment at its own item; one that ends before the cut is no entry.
       const int head = cut - 1 - slot;
-      open = run_from_head(input.step.local(), staged, head, input.breaks.word(head));
+      open = gpu::run_from_head(input.step.local(), staged, head, input.breaks.word(head));
       for (int position = (head & -warp_size) + warp_size;
            position < cut && __any_sync(all_lanes, open.head == head); position += warp_size) {
-        run_staged(input, has_forced_cuts, open, staged, position, position + warp_size);
+        gpu::run_staged(input, has_forced_cuts, open, staged, position, position + warp_size);
       }
       is_entry = open.head == head;
     }
     if (__any_sync(all_lanes, is_entry)) {
       // Only a head in the last window can be named, so until then only the sum matters.
       if (has_forced_cuts) {
-        run_staged(input, true, open, staged, cut, end - float_window);
+        gpu::run_staged(input, true, open, staged, cut, end - float_window);
       } else {
-        run_staged(input, false, open, staged, cut, end - float_window);
+        gpu::run_staged(input, false, open, staged, cut, end - float_window);
         open.head = cut - 1;
       }
-      run_staged(input, has_forced_cuts, open, staged, end - float_window, end);
+      gpu::run_staged(input, has_forced_cuts, open, staged, end - float_window, end);
       if (is_entry && end - open.head <= float_window) {
         jump = ((chunk + 1) << float_window_shift) + (end - open.head - 1);
       }
@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(float_tile)
   for (int from = -1, element = 0; element < links.size;) {
     int to = *links.hop<chain_levels>(1, from, element);
     if (to == element && from == element) {
-      to = cross_from(input, links, chunks, control->so_far.state, element);
+      to = gpu::cross_from(input, links, chunks, control->so_far.state, element);
       if (threadIdx.x == 0) {
         links.jumps[element] = to;
       }
@@ -167,15 +167,16 @@ struct count_in_window {
 template <class Input>
 auto enqueue_float_route(workspace& space, const Input& input, int n,
                          wrap_control<typename Input::item_type>* control) {
-  const auto chunks = take_chunk_states<typename Input::item_type>(space, n, float_chunk_shift, {});
+  const auto chunks =
+      gpu::take_chunk_states<typename Input::item_type>(space, n, float_chunk_shift, {});
   workspace inner = space;
-  const chain links = take_chain(inner, chunks.count << float_window_shift, float_window_shift,
-                                 false, &control->flags, {});
+  const chain links = gpu::take_chain(inner, chunks.count << float_window_shift, float_window_shift,
+                                      false, &control->flags, {});
   inner.launch(map_float_windows<Input>, chunks.count, float_route_threads, input, links, control);
   enqueue_chain_tables(inner, links);
   inner.launch(cross_long_segments<Input>, 1, float_tile, input, links, chunks, control);
   enqueue_chain_descent(inner, links);
-  enqueue_seeds(inner, input, count_in_window{links.entries[0]}, chunks, control);
+  gpu::enqueue_seeds(inner, input, count_in_window{links.entries[0]}, chunks, control);
   return chunks;
 }
 

@@ -6,7 +6,7 @@
 // on, one warp takes a group of 32 items at a time.
 #pragma once
 
-#include <thrust_ext/detail/system/cuda/vector.cuh>
+#include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/wrap/cuda/control.cuh>
 
 #include <cub/block/block_scan.cuh>
@@ -23,7 +23,7 @@ __device__ cursor<Item> run_from_head(const Step& step, const Item* staged, int 
   const int first = head & -warp_size;
   const auto group = *reinterpret_cast<const vector<Item, warp_size>*>(staged + first);
   cursor<Item> open{0, first};
-  run_group<true>(
+  gpu::run_group<true>(
       step, open, first, breaks | (1U << (head % warp_size)), [&](int k) { return group.at[k]; },
       [](int, bool) {});
   return open;
@@ -53,9 +53,9 @@ class tile_loop {
   //! `breaks` are the key bits of this thread's group.
   __device__ cursor<Item> run(cursor<Item> open, Item item, std::uint32_t breaks) const {
     const int place = thread_in_block();
-    Item moved = exact_add(exact_add(open.sum, item), -open.sum);
+    Item moved = detail::exact_add(detail::exact_add(open.sum, item), -open.sum);
     block_scan(chip_.scan).InclusiveSum(moved, moved);
-    chip_.guesses[place + 1] = exact_add(open.sum, moved);
+    chip_.guesses[place + 1] = detail::exact_add(open.sum, moved);
     chip_.items[place] = item;
     if (lane_index() == 0) {
       chip_.breaks[warp_in_block()] = breaks;
@@ -75,7 +75,7 @@ class tile_loop {
     }
 
     if (warp_in_block() >= first_group) {
-      chip_.exits[place] = run_from_head(step_, chip_.items, place, breaks);
+      chip_.exits[place] = gpu::run_from_head(step_, chip_.items, place, breaks);
     }
     __syncthreads();
     if (warp_in_block() == 0) {
@@ -107,8 +107,9 @@ class tile_loop {
     __syncthreads();
     cursor<Item> own{chip_.guesses[place], head};
     const bool starts = take(own, item, place, breaks);
-    const bool is_wrong = __any_sync(
-        all_lanes, starts || ::cuda::std::bit_cast<bits>(own.sum) != ::cuda::std::bit_cast<bits>(chip_.guesses[place + 1]));
+    const bool is_wrong =
+        __any_sync(all_lanes, starts || ::cuda::std::bit_cast<bits>(own.sum) !=
+                                            ::cuda::std::bit_cast<bits>(chip_.guesses[place + 1]));
     if (lane_index() == 0) {
       chip_.is_wrong[warp_in_block()] = is_wrong;
     }
@@ -136,7 +137,7 @@ class tile_loop {
 #pragma unroll
       for (int k = 0; k < width; ++k) {
         before.at[k] = sum;
-        sum = exact_add(sum, items.at[k]);
+        sum = detail::exact_add(sum, items.at[k]);
       }
       *reinterpret_cast<batch*>(chip_.guesses + place) = before;
       items = next;
@@ -152,7 +153,7 @@ class tile_loop {
     const cursor<Item> exit = chip_.exits[place];
 #pragma unroll
     for (int k = 0; k < warp_size - 1; ++k) {
-      open.sum = exact_add(open.sum, k < lane_index() ? items.at[k] : -Item{0});
+      open.sum = detail::exact_add(open.sum, k < lane_index() ? items.at[k] : -Item{0});
     }
     const bool starts = take(open, chip_.items[place], place, chip_.breaks[group]);
     const int lane = first_lane(__ballot_sync(all_lanes, starts || lane_index() == warp_size - 1));

@@ -4,13 +4,12 @@
 // then in each later strip that the index points to, whose sums it rebuilds on chip.
 #pragma once
 
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/max_tree.h>
+#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
 
 //! One warp's work on one strip. Strip -1 has a single item, which stands for the segment that is
 //! open when the batch starts.
@@ -45,7 +44,7 @@ class strip_search {
         is_carried ? input_.step.room(carried) + 1 : input_.step.local_max_items();
     const auto origin = clamp_to(
         input_.step.strict_limit() + (is_carried ? -carried.sum : int128{index_.bases[strip]}),
-        sum_bound<sum_type>());
+        detail::sum_bound<sum_type>());
     const bool has_negative = !is_carried && load(strip);
 #pragma unroll
     for (int g = 0; g < strip_groups; ++g) {
@@ -63,14 +62,15 @@ class strip_search {
       if (resolves) {
         search_rising(target, target != strip, offset_in(target, origin));
       }
-      sum_type lowest = above_every_sum<sum_type>();
+      sum_type lowest = gpu::above_every_sum<sum_type>();
 #pragma unroll
       for (int g = 0; g < strip_groups; ++g) {
         lowest = next[g] == nowhere ? lesser(lowest, low_[g]) : lowest;
       }
-      lowest = -warp_max(-lowest);
-      target = lowest == above_every_sum<sum_type>() ? index_.count
-                                             : index_.first_above(target + 1, origin + lowest);
+      lowest = -gpu::warp_max(-lowest);
+      target = lowest == gpu::above_every_sum<sum_type>()
+                   ? index_.count
+                   : index_.first_above(target + 1, origin + lowest);
       if (target << strip_shift >= horizon) {
         break;
       }
@@ -80,7 +80,7 @@ class strip_search {
     }
 
     if (input_.breaks.exist() && !is_carried) {
-      stop_at_breaks(next, strip_breaks(input_.breaks, strip, n_), first);
+      gpu::stop_at_breaks(next, gpu::strip_breaks(input_.breaks, strip, n_), first);
     }
 #pragma unroll
     for (int g = 0; g < strip_groups; ++g) {
@@ -96,8 +96,8 @@ class strip_search {
     vector<typename Input::item_type, 4> slices[strip_slices];
 #pragma unroll
     for (int r = 0; r < strip_slices; ++r) {
-      slices[r] = load_vector<4>(input_.items,
-                               (strip << strip_shift) + (r * slice_size) + (4 * lane_index()), n_);
+      slices[r] = detail::load_vector<4>(
+          input_.items, (strip << strip_shift) + (r * slice_size) + (4 * lane_index()), n_);
     }
     __syncwarp();
     sum_type total = 0;
@@ -110,7 +110,7 @@ class strip_search {
         slice.at[k] = static_cast<sum_type>(slices[r].at[k]);
         signs |= slice.at[k];
       }
-      scan_slice(slice, memory_.before + (r * slice_size), total);
+      gpu::scan_slice(slice, memory_.before + (r * slice_size), total);
     }
     if (lane_index() == 0) {
       memory_.before[strip_size] = total;
@@ -126,10 +126,10 @@ class strip_search {
 
   //! The first sum above a bound is also the first running maximum above it, and those never fall.
   __device__ void keep_running_max() {
-    sum_type peak = -above_every_sum<sum_type>();
+    sum_type peak = -gpu::above_every_sum<sum_type>();
     for (int i = lane_index(); i < strip_size; i += warp_size) {
-      tested_[i] = larger(peak, warp_running_max(tested_[i]));
-      peak = lane_value(tested_[i], warp_size - 1);
+      tested_[i] = larger(peak, gpu::warp_running_max(tested_[i]));
+      peak = gpu::lane_value(tested_[i], warp_size - 1);
     }
     __syncwarp();
   }
@@ -137,8 +137,9 @@ class strip_search {
   //! Settles the items whose segments end in `target`, whose tested sums do not fall.
   __device__ void search_rising(int target, bool is_later, sum_type offset) {
     const int first = target << strip_shift;
-    const int first_break =
-        is_later && input_.breaks.exist() ? first_break_in(input_.breaks, target, n_) : nowhere;
+    const int first_break = is_later && input_.breaks.exist()
+                                ? gpu::first_break_in(input_.breaks, target, n_)
+                                : nowhere;
     const sum_type top = tested_[strip_size - 1];
     constexpr int batch = 4;  // searches in flight
 #pragma unroll
@@ -155,7 +156,7 @@ class strip_search {
       if (__any_sync(all_lanes, any)) {
 #pragma unroll
         for (int k = 0; k < batch; ++k) {
-          const int found = first + count_at_most<strip_size>(tested_, low_[g + k] + offset);
+          const int found = first + gpu::count_at_most<strip_size>(tested_, low_[g + k] + offset);
           next[g + k] = ends_here[k] ? found : next[g + k];
         }
       }
@@ -195,7 +196,7 @@ class strip_search {
 template <class Input, class Sum>
 __global__ void __launch_bounds__(search_warps* warp_size)
     link_by_tree(Input input, int n, strip_index<Sum> index, chain links,
-                    const wrap_control<typename Input::item_type>* control) {
+                 const wrap_control<typename Input::item_type>* control) {
   using search_type = strip_search<Input>;
   __shared__ typename search_type::storage memory[search_warps];
   if (!links.route.is_open()) {
@@ -227,7 +228,7 @@ __global__ void __launch_bounds__(search_warps* warp_size)
       shortest_hop =
           lesser(shortest_hop, next < n ? next - first - (g * warp_size) - lane_index() : nowhere);
     }
-    store_jumps(links, first, found.next, last);
+    gpu::store_jumps(links, first, found.next, last);
     __syncwarp();
   }
   note_shortest_hop(links, shortest_hop);

@@ -1,9 +1,9 @@
 // The search route's jumps for non-negative items below 2^20, which is the usual case.
 //
 // Their prefix sums never fall, so the head after item i + 1 is never before the head after item i.
-// A warp therefore merges two streams: it takes a few strips in a turn, 32 items at a time, and slides a
-// window of prefix sums along the place where their segments end, however far ahead that is. Each
-// item costs a search of 64 sums on chip. The strip index moves the window over long gaps.
+// A warp therefore merges two streams: it takes a few strips in a turn, 32 items at a time, and
+// slides a window of prefix sums along the place where their segments end, however far ahead that
+// is. Each item costs a search of 64 sums on chip. The strip index moves the window over long gaps.
 #pragma once
 
 #include <thrust_ext/detail/wrap/tuning.h>
@@ -12,7 +12,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-
 //! A turn pays once for placing its window, so it is as long as leaves work for every warp.
 inline int strips_per_turn(int strips) {
   return larger(lesser(strips >> 13, 8), 1);
@@ -20,13 +19,13 @@ inline int strips_per_turn(int strips) {
 
 template <class Input>
 __device__ vector<int, 4> load_small_slice(const Input& input, int slice, int n) {
-  const auto items = load_vector<4>(input.items, slice + (4 * lane_index()), n);
+  const auto items = detail::load_vector<4>(input.items, slice + (4 * lane_index()), n);
   return {{static_cast<int>(items.at[0]), static_cast<int>(items.at[1]),
            static_cast<int>(items.at[2]), static_cast<int>(items.at[3])}};
 }
 
-//! The sums that the rule tests from `position` on, less `base`: two slices in a ring on chip, whose
-//! start is repeated at its end so that a search need not wrap.
+//! The sums that the rule tests from `position` on, less `base`: two slices in a ring on chip,
+//! whose start is repeated at its end so that a search need not wrap.
 template <class Input, class Sum>
 class sum_window {
  public:
@@ -78,7 +77,7 @@ class sum_window {
     loaded_ = strip << strip_shift;
     base_ = index_.bases[strip];
     total_ = 0;
-    ahead_ = load_small_slice(input_, loaded_, n_);
+    ahead_ = gpu::load_small_slice(input_, loaded_, n_);
     set_origin(origin_);
   }
 
@@ -100,7 +99,7 @@ class sum_window {
     }
     __syncwarp();
     loaded_ += slice_size;
-    ahead_ = load_small_slice(input_, loaded_, n_);
+    ahead_ = gpu::load_small_slice(input_, loaded_, n_);
   }
 
   const Input& input_;
@@ -153,7 +152,7 @@ __device__ void find_next_heads(Window& window, int first, int* slots, CapOf cap
 }
 
 template <class Input, class Sum>
-__global__ void __launch_bounds__(rising_warps* warp_size, 8)
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
     link_by_window(Input input, int n, strip_index<Sum> index, chain links, int turn) {
   using window_type = sum_window<Input, Sum>;
   __shared__ struct {
@@ -167,7 +166,7 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
   auto& own = memory[warp_in_block()];
   int* const slots = own.slots.at;
   window_type window(input, n, index, own.ring);
-  const Sum limit = clamp_to(input.step.strict_limit(), sum_bound<Sum>());
+  const Sum limit = clamp_to(input.step.strict_limit(), detail::sum_bound<Sum>());
   const int max_items = input.step.local_max_items();
   int shortest_hop = nowhere;
 
@@ -177,7 +176,7 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
       vector<int, 4> slices[strip_slices];
 #pragma unroll
       for (int r = 0; r < strip_slices; ++r) {
-        slices[r] = load_small_slice(input, first + (r * slice_size), n);
+        slices[r] = gpu::load_small_slice(input, first + (r * slice_size), n);
       }
       const Sum origin = limit + index.bases[strip];
       int total = 0;
@@ -194,17 +193,17 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
 
       if (input.breaks.exist()) {
         // Lane g holds the key bits of group g, and the first break after that group.
-        const std::uint32_t word = strip_breaks(input.breaks, strip, n);
-        const int later_strip = index.first_above(strip + 1, above_every_sum<Sum>() - 1);
+        const std::uint32_t word = gpu::strip_breaks(input.breaks, strip, n);
+        const int later_strip = index.first_above(strip + 1, gpu::above_every_sum<Sum>() - 1);
         const unsigned later_groups = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
         const int own_break =
             first + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
         const int in_strip =
             lane_value(own_break, (__ffs(static_cast<int>(later_groups)) - 1) & 31);
         const int beyond =
-            later_strip < index.count ? first_break_in(input.breaks, later_strip, n) : n;
+            later_strip < index.count ? gpu::first_break_in(input.breaks, later_strip, n) : n;
         const int following = later_groups != 0 ? in_strip : beyond;
-        find_next_heads(window, first, slots, [&](int place) {
+        gpu::find_next_heads(window, first, slots, [&](int place) {
           const std::uint32_t later = lane_value(word, place / warp_size) & (~1U << lane_index());
           const int after_group = lane_value(following, place / warp_size);
           return lesser(first + place + max_items,
@@ -213,8 +212,8 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
                             : after_group);
         });
       } else {
-        find_next_heads(window, first, slots,
-                        [&](int place) { return lesser(first + place + max_items, n); });
+        gpu::find_next_heads(window, first, slots,
+                             [&](int place) { return lesser(first + place + max_items, n); });
       }
 
       const int nearest = slots[0];
@@ -245,7 +244,7 @@ __global__ void __launch_bounds__(rising_warps* warp_size, 8)
         for (int g = 0; g < strip_groups; ++g) {
           next[g] = slots[(g * warp_size) + lane_index()];
         }
-        store_jumps(links, first, next, own.last);
+        gpu::store_jumps(links, first, next, own.last);
       }
     }
   }

@@ -8,7 +8,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-
 template <class Job>
 class chunk_replay {
  public:
@@ -46,7 +45,7 @@ class chunk_replay {
         load(corner + done);
         for (int place = 0; place < visit_items && done + place < length; place += warp_size) {
           run_group_at(open, outcome, has_forced_cuts, start, done + place, length,
-                      &tile_[lane_index()][place]);
+                       &tile_[lane_index()][place]);
         }
         store(corner + done);
       }
@@ -91,19 +90,22 @@ class chunk_replay {
   __device__ void store(int corner) {
     __syncwarp();
     if constexpr (writes_sums) {
-      for_tile(corner, [&](int lane, int, int place, int position) {
-        if (position < n_) {
-          detail::write(job_.sink.out, position, tile_[lane][place].result);
-        }
-      });
+      if (job_.sink.writes) {
+        for_tile(corner, [&](int lane, int, int place, int position) {
+          if (position < n_) {
+            detail::write(job_.sink.out, position, tile_[lane][place].result);
+          }
+        });
+      }
       __syncwarp();
     }
   }
 
   //! Up to 32 items from `place` in the chunk at `start`.
   template <class Sum>
-  __device__ void run_group_at(cursor<Sum>& open, typename Job::outcome& outcome, bool has_forced_cuts,
-                              int start, int place, int length, slot* slots) const {
+  __device__ void run_group_at(cursor<Sum>& open, typename Job::outcome& outcome,
+                               bool has_forced_cuts, int start, int place, int length,
+                               slot* slots) const {
     const auto step = job_.step.local();
     const std::uint32_t breaks = job_.breaks.word(start + place);
     std::uint32_t heads = 0;
@@ -111,7 +113,7 @@ class chunk_replay {
     const auto record = [&](int k, bool starts) {
       if constexpr (writes_sums) {
         result_type result{};
-        if (!convert_sum(open.sum, result)) {
+        if (!detail::convert_exactly(open.sum, result)) {
           result = {};
           outcome = outcome.failed() ? outcome : typename Job::outcome{{open.sum, 0}, place + k};
         }
@@ -126,9 +128,9 @@ class chunk_replay {
         record(k, step.advance(open, static_cast<Sum>(read(k)), place + k, forced));
       }
     } else if (has_forced_cuts) {
-      run_group<true>(step, open, place, breaks, read, record);
+      gpu::run_group<true>(step, open, place, breaks, read, record);
     } else {
-      run_group<false>(step, open, place, 0, read, record);
+      gpu::run_group<false>(step, open, place, 0, read, record);
     }
     if constexpr (!writes_sums) {
       job_.sink.words[(start + place) / warp_size] = heads;
@@ -146,23 +148,25 @@ template <class Job>
 __global__ void __launch_bounds__(replay_warps* warp_size)
     replay_chunks(Job job, int n, chunk_states<typename Job::item_type> chunks,
                   wrap_control<typename Job::item_type>* control) {
-  __shared__ typename chunk_replay<Job>::tile memory[replay_warps];
+  __shared__ cub::Uninitialized<typename chunk_replay<Job>::tile> memory[replay_warps];
   const int first_chunk = warp_index() * warp_size;
-  if (chunks.route.is_open() && first_chunk < chunks.count) {
-    chunk_replay<Job>(job, n, chunks, control, memory[warp_in_block()]).run(first_chunk);
+  if (chunks.route.is_open() && !control->so_far.failed() && first_chunk < chunks.count) {
+    chunk_replay<Job>(job, n, chunks, control, memory[warp_in_block()].Alias()).run(first_chunk);
   }
 }
 
-//! Adds a replayed batch, which starts at `first`, to the outcome of the scan.
+//! Adds a replayed batch, which starts at `first`, to the outcome of the scan. Of one that will be
+//! replayed again it adds only a failure.
 template <class Item>
 struct finish_batch {
   chunk_states<Item> chunks;
   std::int64_t first;
+  bool is_final;
   wrap_control<Item>* control;
 
   __device__ void operator()(std::int64_t /*only*/) const {
     const int unfit = control->flags.first_unfit;
-    if (!chunks.route.is_open() || control->so_far.failed()) {
+    if (!chunks.route.is_open() || control->so_far.failed() || (!is_final && unfit == INT32_MAX)) {
       return;
     }
     const bool fits = unfit == INT32_MAX;
@@ -171,14 +175,21 @@ struct finish_batch {
   }
 };
 
+//! If `checks_first`, writes only once every sum of the batch is known to fit.
 template <class Job>
 void enqueue_replay(const workspace& space, const Job& job, std::int64_t first, int n,
-                    const chunk_states<typename Job::item_type>& chunks,
+                    bool checks_first, const chunk_states<typename Job::item_type>& chunks,
                     wrap_control<typename Job::item_type>* control) {
   constexpr int threads = replay_warps * warp_size;
-  space.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, job, n, chunks,
-               control);
-  space.for_each(1, finish_batch<typename Job::item_type>{chunks, first, control});
+  const auto replay = [&](const Job& own, bool is_final) {
+    space.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, own, n,
+                 chunks, control);
+    space.for_each(1, finish_batch<typename Job::item_type>{chunks, first, is_final, control});
+  };
+  if (checks_first) {
+    replay(detail::only_checking(job), false);
+  }
+  replay(job, true);
 }
 
 }  // namespace detail::gpu

@@ -3,6 +3,7 @@
 // up.
 #pragma once
 
+#include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
 #include <thrust_ext/detail/wrap/cuda/float_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/replay.cuh>
 #include <thrust_ext/detail/wrap/cuda/search_route.cuh>
@@ -12,15 +13,18 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
+enum class batch_start : std::uint8_t { of_scan, after_check, after_batch };
+
 template <class Item>
 struct begin_batch {
   wrap_state<Item> start;
-  bool is_first;
+  batch_start kind;
   wrap_control<Item>* control;
 
   __device__ void operator()(std::int64_t /*only*/) const {
     control->flags = {0, 0, nowhere, 0, INT32_MAX};
-    if (is_first) {
+    if (kind == batch_start::of_scan ||
+        (kind == batch_start::after_check && !control->so_far.failed())) {
       control->so_far = {start};
     }
   }
@@ -30,93 +34,120 @@ template <class Item>
 struct report_outcome {
   const wrap_control<Item>* control;
   std::int64_t n;
+  bool checks_first;
   status* result;
   __device__ void operator()(std::int64_t /*only*/) const {
-    *result = to_status(control->so_far, n);
+    *result = gpu::to_status(control->so_far, n, checks_first);
   }
 };
 
-//! One batch, by the route that needs little memory. For integers that may set `needs_search`.
 template <class Job>
-void enqueue_window_scan(workspace space, const Job& job, std::int64_t first, int n,
-                         const typename Job::state& start,
-                         wrap_control<typename Job::item_type>* control) {
+struct wrap_batch {
   using item = typename Job::item_type;
-  space.for_each(1, begin_batch<item>{start, first == 0, control});
-  if constexpr (std::is_integral_v<item>) {
-    const auto chunks = enqueue_short_route(space, input_of(job), n, control);
-    enqueue_replay(space, job, first, n, chunks, control);
-  } else {
-    const auto chunks = enqueue_float_route(space, input_of(job), n, control);
-    enqueue_replay(space, job, first, n, chunks, control);
-  }
-}
 
-template <class Job>
-void enqueue_search_scan(workspace space, const Job& job, std::int64_t first, int n,
-                         wrap_control<typename Job::item_type>* control) {
-  if constexpr (std::is_integral_v<typename Job::item_type>) {
-    const auto chunks = enqueue_search_route(space, input_of(job), n, control);
-    enqueue_replay(space, job, first, n, chunks, control);
+  Job job;  // from `first` on
+  std::int64_t first;
+  int n;
+  bool checks_first;
+  wrap_control<item>* control;
+
+  //! The route that needs little memory. For integers that may set `needs_search`.
+  void enqueue_window_route(workspace space, const wrap_state<item>& start,
+                            batch_start kind) const {
+    space.for_each(1, begin_batch<item>{start, kind, control});
+    if constexpr (std::is_integral_v<item>) {
+      replay(space, gpu::enqueue_short_route(space, detail::input_of(job), n, control));
+    } else {
+      replay(space, gpu::enqueue_float_route(space, detail::input_of(job), n, control));
+    }
   }
-}
+
+  void enqueue_search([[maybe_unused]] workspace space) const {
+    if constexpr (std::is_integral_v<item>) {
+      replay(space, gpu::enqueue_search_route(space, detail::input_of(job), n, control));
+    }
+  }
+
+ private:
+  void replay(const workspace& space, const chunk_states<item>& chunks) const {
+    gpu::enqueue_replay(space, job, first, n, checks_first, chunks, control);
+  }
+};
 
 //! Every batch by every route, with the choice left to the device.
 template <class Job>
 void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
-                     const typename Job::state& start,
+                     const typename Job::state& start, bool checks_first,
                      wrap_control<typename Job::item_type>* control) {
-  for (std::int64_t first = 0; first < n; first += longest_batch) {
-    const auto length = static_cast<int>(lesser<std::int64_t>(n - first, longest_batch));
-    enqueue_window_scan(space, job.from(first), first, length, start, control);
-    enqueue_search_scan(space, job.from(first), first, length, control);
-  }
-}
-
-template <class Job>
-void enqueue_wrap_scan(workspace space, const Job& job, std::int64_t n,
-                       const typename Job::state& start, status* result) {
-  using item = typename Job::item_type;
-  if (n <= largest_small_scan) {
-    space.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, nullptr, result);
-    return;
-  }
-  auto* const control = space.take<wrap_control<item>>(1);
-  enqueue_batches(space, job, n, start, control);
-  space.for_each(1, report_outcome<item>{control, n, result});
-}
-
-template <class Policy, class Job>
-typename Job::outcome wrap_items(executor<Policy>& executor, const Job& job, std::int64_t n,
-                                 const typename Job::state& start) {
-  const auto memory = make_scratch<wrap_control<typename Job::item_type>>(executor, 1);
-  auto* const control = memory.data();
-  // Copies to the host include padding, which no kernel writes.
-  check(cudaMemsetAsync(control, 0, sizeof *control, executor.stream()));
-  if (n <= largest_small_scan) {
-    launch(scan_small<Job>, 1, small_tile, executor.stream(), job, static_cast<int>(n), start,
-           &control->so_far, nullptr);
-    return executor.fetch(&control->so_far);
-  }
-  const auto run = [&](auto enqueue) {
-    return run_with_scratch(executor, [&](const workspace& space) {
-      enqueue(space);
-      return space.fetch(control);
-    });
+  const auto enqueue = [&](const Job& own, batch_start kind, bool checks_batch) {
+    for (std::int64_t first = 0; first < n;
+         first += longest_batch, kind = batch_start::after_batch) {
+      const wrap_batch<Job> batch{own.from(first), first,
+                                  static_cast<int>(lesser<std::int64_t>(n - first, longest_batch)),
+                                  checks_batch, control};
+      batch.enqueue_window_route(space, start, kind);
+      batch.enqueue_search(space);
+    }
   };
-  if (n > longest_batch) {
-    // The first batch writes before the last is read, so all memory is taken beforehand.
-    return run([&](const workspace& space) { enqueue_batches(space, job, n, start, control); })
-        .so_far;
+  if (checks_first && n > longest_batch) {
+    enqueue(detail::only_checking(job), batch_start::of_scan, false);
+    enqueue(job, batch_start::after_check, false);
+  } else {
+    enqueue(job, batch_start::of_scan, checks_first);
   }
-  const auto length = static_cast<int>(n);
-  const auto tried = run(
-      [&](const workspace& space) { enqueue_window_scan(space, job, 0, length, start, control); });
-  if (tried.flags.needs_search == 0) {
-    return tried.so_far;
+}
+
+//! One batch, taking the search route's memory only if the data calls for it.
+template <class Executor, class Job>
+typename Job::outcome scan_by_need(Executor& executor, const wrap_batch<Job>& batch,
+                                   const typename Job::state& start) {
+  auto found = executor.run([&](const workspace& space) {
+    batch.enqueue_window_route(space, start, batch_start::of_scan);
+    return space.fetch(batch.control);
+  });
+  if (found.flags.needs_search != 0) {
+    found = executor.run([&](const workspace& space) {
+      batch.enqueue_search(space);
+      return space.fetch(batch.control);
+    });
   }
-  return run([&](const workspace& space) { enqueue_search_scan(space, job, 0, length, control); })
-      .so_far;
+  THRUST_EXT_TRACE(!std::is_integral_v<typename Job::item_type> ? "wrap: floats"
+                   : found.flags.needs_search == 0              ? "wrap: short"
+                   : found.flags.has_negative_or_large == 0     ? "wrap: search by window"
+                                                                : "wrap: search by tree");
+  return found.so_far;
+}
+
+//! The one entry of the checked and `nosync` scans. A call that waits returns the outcome; one that
+//! does not leaves it in `result`, unless that is null.
+template <class Executor, class Job>
+typename Job::outcome wrap_items(Executor& executor, const Job& job, std::int64_t n,
+                                 const typename Job::state& start, bool checks_first,
+                                 status* result) {
+  using item = typename Job::item_type;
+  const auto memory = detail::make_scratch<wrap_control<item>>(executor, 1);
+  wrap_control<item>* const control = memory.data();
+  if (executor.waits()) {
+    // Copies to the host include padding, which no kernel writes.
+    executor.clear(control, 1);
+  }
+  if (n > largest_small_scan && n <= longest_batch && executor.waits()) {
+    return gpu::scan_by_need(
+        executor, wrap_batch<Job>{job, 0, static_cast<int>(n), checks_first, control}, start);
+  }
+  // The first batch writes before the last is read, so all memory is taken beforehand.
+  return executor.run([&](const workspace& space) {
+    if (n <= largest_small_scan) {
+      space.trace("wrap: small");
+      space.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, checks_first,
+                   control, result);
+    } else {
+      gpu::enqueue_batches(space, job, n, start, checks_first, control);
+      space.for_each(result != nullptr ? 1 : 0,
+                     report_outcome<item>{control, n, checks_first, result});
+    }
+    return executor.waits() ? space.fetch(control).so_far : typename Job::outcome{start};
+  });
 }
 
 }  // namespace detail::gpu

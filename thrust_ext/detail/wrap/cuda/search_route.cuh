@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(summary_threads)
         const int i = end - (g * warp_size) + lane_index();
         sum += i >= first ? detail::read(input.items, i) : 0;
       }
-      sum = warp_inclusive_sum(sum);
+      sum = gpu::warp_inclusive_sum(sum);
       if (lane_index() == warp_size - 1) {
         tails[base + lane] = {sum, end - first};
       }
@@ -78,13 +78,13 @@ auto enqueue_search_route(workspace& space, const Input& input, int n,
   using item = typename Input::item_type;
   using sum = batch_sum_t<item>;
   const gate route{&control->flags.needs_search, true};
-  const auto chunks = take_chunk_states<item>(space, n, strip_shift, route);
+  const auto chunks = gpu::take_chunk_states<item>(space, n, strip_shift, route);
   workspace inner = space;
   auto* const tails = inner.take<wrap_state<item>>(chunks.count);
-  const chain links = take_chain(inner, n, strip_shift, true, &control->flags, route);
-  const auto index = enqueue_strip_index(inner, input, n, links);
+  const chain links = gpu::take_chain(inner, n, strip_shift, true, &control->flags, route);
+  const auto index = gpu::enqueue_strip_index(inner, input, n, links);
 
-  const int turn = strips_per_turn(chunks.count);
+  const int turn = gpu::strips_per_turn(chunks.count);
   inner.launch_resident(link_by_window<Input, sum>,
                         ::cuda::ceil_div(chunks.count, std::int64_t{turn} * rising_warps),
                         rising_warps * warp_size, input, n, index, links, turn);
@@ -93,8 +93,8 @@ auto enqueue_search_route(workspace& space, const Input& input, int n,
   enqueue_chain_tables(inner, links);
   enqueue_chain_descent(inner, links);
   inner.launch_resident(sum_strip_tails<Input>,
-                        ::cuda::ceil_div(chunks.count, 8 * summary_threads / warp_size), summary_threads,
-                        input, links, tails);
+                        ::cuda::ceil_div(chunks.count, 8 * summary_threads / warp_size),
+                        summary_threads, input, links, tails);
   inner.for_each(chunks.count,
                  seed_from_tails<item>{links, index.bases, tails, control, chunks.entries});
   return chunks;

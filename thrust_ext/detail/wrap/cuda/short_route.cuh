@@ -19,12 +19,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-
 //! Enough chunks to fill the device when a thread replays each, and few enough for small tables.
 inline int short_chunk_shift(int n) {
   constexpr int most_chunks_shift = 16;
   static_assert(most_chunks_shift <= map_levels * map_fan_shift);
-  return larger(int{strip_shift}, ::cuda::std::bit_width(static_cast<unsigned>(n - 1)) - most_chunks_shift);
+  return larger(int{strip_shift},
+                ::cuda::std::bit_width(static_cast<unsigned>(n - 1)) - most_chunks_shift);
 }
 
 //! One warp's view: places 0 to 63 are the window, and the strip follows.
@@ -47,9 +47,9 @@ class short_strip {
         memory_(memory),
         before_(memory.before + (slice_size - short_window)),
         limit_(static_cast<Local>(larger<int128>(
-            lesser<int128>(input.step.strict_limit(), sum_bound<Local>() - 1), -1))) {
+            lesser<int128>(input.step.strict_limit(), detail::sum_bound<Local>() - 1), -1))) {
     for (int k = lane_index(); k < short_window; k += warp_size) {
-      before_[places + 1 + k] = (sum_bound<Local>() - 1) + sum_bound<Local>();
+      before_[places + 1 + k] = (detail::sum_bound<Local>() - 1) + detail::sum_bound<Local>();
     }
   }
 
@@ -58,7 +58,7 @@ class short_strip {
 #pragma unroll
     for (int r = 0; r <= strip_slices; ++r) {
       const int slice = larger(first + ((r - 1) * slice_size), 0);
-      fetched_[r] = load_vector<4>(input_.items, slice + (4 * lane_index()), INT32_MAX);
+      fetched_[r] = detail::load_vector<4>(input_.items, slice + (4 * lane_index()), INT32_MAX);
     }
   }
 
@@ -69,10 +69,10 @@ class short_strip {
       window = {{0, 0, 0, lane_index() == warp_size - 1 ? narrow(carried.sum) : 0}};
     }
     Local total = 0;
-    scan_slice(window, memory_.before, total);
+    gpu::scan_slice(window, memory_.before, total);
 #pragma unroll
     for (int r = 1; r <= strip_slices; ++r) {
-      scan_slice(narrow(fetched_[r]), memory_.before + (r * slice_size), total);
+      gpu::scan_slice(narrow(fetched_[r]), memory_.before + (r * slice_size), total);
     }
     if (lane_index() == 0) {
       before_[places] = total;
@@ -97,14 +97,14 @@ class short_strip {
     for (int g = 0; g < groups; ++g) {
       const int place = (g * warp_size) + lane_index();
       const Local* const tested = before_ + place + 1 + Input::step_type::own_item_tested;
-      const int length = 1 + count_at_most<short_window>(tested, before_[place] + limit_);
+      const int length = 1 + gpu::count_at_most<short_window>(tested, before_[place] + limit_);
       const bool is_carried = g == 1 && first == 0 && place == short_window - 1;
       next[g] = place + lesser(length, is_carried ? carried_room + 1 : max_items);
     }
     if (input_.breaks.exist()) {
       const int position = first - short_window + (lane_index() * warp_size);
-      stop_at_breaks(next,
-                     position >= 0 && lane_index() < groups ? input_.breaks.word(position) : 0, 0);
+      gpu::stop_at_breaks(
+          next, position >= 0 && lane_index() < groups ? input_.breaks.word(position) : 0, 0);
     }
 #pragma unroll
     for (int g = 0; g < groups; ++g) {
@@ -112,7 +112,7 @@ class short_strip {
       const bool exists = g >= 2 || first > 0 || place == short_window - 1;
       gives_up_ |= exists && next[g] - place >= short_window;
     }
-    follow_links(next, places, memory_.last);
+    gpu::follow_links(next, places, memory_.last);
     return !__any_sync(all_lanes, gives_up_);
   }
 
@@ -128,8 +128,8 @@ class short_strip {
     using wide = std::conditional_t<(sizeof(T) > sizeof(Local)), T, Local>;
     using bits = std::conditional_t<sizeof(wide) == 16, uint128, unsigned_t<sizeof(wide)>>;
     const auto clamped = lesser(static_cast<bits>(item), static_cast<bits>(limit_) + 1);
-    gives_up_ |= int128{item} < 0 || clamped >= static_cast<bits>(item_bound<Local>());
-    return static_cast<Local>(clamped & (item_bound<Local>() - 1));
+    gives_up_ |= int128{item} < 0 || clamped >= static_cast<bits>(gpu::item_bound<Local>());
+    return static_cast<Local>(clamped & (gpu::item_bound<Local>() - 1));
   }
 
   __device__ vector<Local, 4> narrow(const vector<item_type, 4>& items) {
@@ -195,7 +195,7 @@ auto enqueue_short_route(workspace& space, const Input& input, int n,
                          wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   const gate route{&control->flags.needs_search, false};
-  const auto chunks = take_chunk_states<item>(space, n, short_chunk_shift(n), route);
+  const auto chunks = gpu::take_chunk_states<item>(space, n, short_chunk_shift(n), route);
   workspace inner = space;
   auto* const maps = inner.take<map_tree::stored_map>(chunks.count);
 
@@ -208,8 +208,8 @@ auto enqueue_short_route(workspace& space, const Input& input, int n,
   inner.launch_resident(kernel, ::cuda::ceil_div(chunks.count, short_route_warps),
                         short_route_warps * warp_size, input, maps, chunks.count, chunks.shift,
                         control);
-  const map_tree tree = enqueue_map_scan(inner, maps, chunks.count, route);
-  enqueue_seeds(inner, input, tree, chunks, control);
+  const map_tree tree = gpu::enqueue_map_scan(inner, maps, chunks.count, route);
+  gpu::enqueue_seeds(inner, input, tree, chunks, control);
   return chunks;
 }
 

@@ -5,8 +5,8 @@
 // through the loop by one thread.
 #pragma once
 
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/max_tree.h>
+#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/status.h>
 #include <thrust_ext/detail/wrap/cuda/strip_index.cuh>
 
@@ -15,9 +15,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-
 template <class Item>
-__device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n) {
+__device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n, bool checks_first) {
   if (!outcome.failed()) {
     return {error::none, 0, 0, n};
   }
@@ -26,11 +25,13 @@ __device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n) {
   if constexpr (std::is_integral_v<Item>) {
     value = clamp_to<std::int64_t>(outcome.state.sum, INT64_MAX);
   }
-  return {error::sum_overflow, outcome.unfit_position, value, outcome.unfit_position};
+  return {error::sum_overflow, outcome.unfit_position, value,
+          checks_first ? 0 : outcome.unfit_position};
 }
 
 //! The head of this thread's item among the tile's `length`, or -1 for the carried segment.
-//! `tested` has the sums that the rule tests, with `above_every_sum` at key breaks and past the end.
+//! `tested` has the sums that the rule tests, with `above_every_sum` at key breaks and past the
+//! end.
 template <class Job, class Sum>
 __device__ int find_own_head(const Job& job, const typename Job::state& carried, Sum before,
                              Sum* tested) {
@@ -50,7 +51,7 @@ __device__ int find_own_head(const Job& job, const typename Job::state& carried,
   }
   __syncthreads();
   const auto bound = [&](int128 base) {
-    return clamp_to(job.step.strict_limit() + base, sum_bound<Sum>());
+    return clamp_to(job.step.strict_limit() + base, detail::sum_bound<Sum>());
   };
   int next = lesser(tree.first_above(own + 1, bound(before)), own + job.step.local_max_items());
   // Every thread can tell by itself whether its item is the first to end the carried segment.
@@ -85,11 +86,12 @@ __device__ void scan_integer_tile(const Job& job, int length, typename Job::outc
   sum_type before = 0;
   sum_scan(storage).ExclusiveSum(item, before);
   const bool ends_all = own >= length || job.breaks.at(own);
-  sums[own] = ends_all ? above_every_sum<sum_type>() : before + (item * Job::step_type::own_item_tested);
+  sums[own] = ends_all ? gpu::above_every_sum<sum_type>()
+                       : before + (item * Job::step_type::own_item_tested);
   if (own == 0) {
     first_unfit = small_tile;
   }
-  const int head = find_own_head(job, carried, before, sums);
+  const int head = gpu::find_own_head(job, carried, before, sums);
   sums[own] = before;
   __syncthreads();
 
@@ -126,35 +128,39 @@ __device__ void scan_float_tile(const Job& job, int length, typename Job::outcom
   }
 }
 
-//! Writes `outcome` and `result`, each unless it is null.
+//! Leaves its outcome in `control`, and in `result` unless that is null.
 template <class Job>
 __global__ void __launch_bounds__(small_tile)
-    scan_small(Job job, int n, typename Job::state start, typename Job::outcome* outcome,
-               status* result) {
+    scan_small(Job job, int n, typename Job::state start, bool checks_first,
+               wrap_control<typename Job::item_type>* control, status* result) {
   __shared__ cub::Uninitialized<typename Job::outcome> storage;
   auto& so_far = storage.Alias();
-  if (threadIdx.x == 0) {
-    so_far = {start};
-  }
-  __syncthreads();
   int first = 0;
-  for (; first < n && !so_far.failed(); first += small_tile) {
-    const int length = lesser(n - first, int{small_tile});
-    if constexpr (std::is_integral_v<typename Job::item_type>) {
-      scan_integer_tile(job.from(first), length, so_far);
-    } else {
-      scan_float_tile(job.from(first), length, so_far);
+  for (bool is_final = !checks_first;; is_final = true) {
+    if (threadIdx.x == 0) {
+      so_far = {start};
     }
     __syncthreads();
+    const Job own = is_final ? job : detail::only_checking(job);
+    for (first = 0; first < n && !so_far.failed(); first += small_tile) {
+      const int length = lesser(n - first, int{small_tile});
+      if constexpr (std::is_integral_v<typename Job::item_type>) {
+        gpu::scan_integer_tile(own.from(first), length, so_far);
+      } else {
+        gpu::scan_float_tile(own.from(first), length, so_far);
+      }
+      __syncthreads();
+    }
+    if (is_final || __syncthreads_or(so_far.failed()) != 0) {
+      break;
+    }
   }
   if (threadIdx.x == 0) {
     auto whole = so_far;
     whole.unfit_position += whole.failed() ? first - small_tile : 0;
-    if (outcome != nullptr) {
-      *outcome = whole;
-    }
+    control->so_far = whole;
     if (result != nullptr) {
-      *result = to_status(whole, n);
+      *result = gpu::to_status(whole, n, checks_first);
     }
   }
 }

@@ -4,7 +4,7 @@
 // Lane l handles items l, l + 32, ...; each 32 consecutive items are a group.
 #pragma once
 
-#include <thrust_ext/detail/system/cuda/vector.cuh>
+#include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/wrap/cuda/control.cuh>
 
 #include <cub/util_ptx.cuh>
@@ -25,7 +25,7 @@ inline constexpr int nowhere = longest_batch * 2;
 //! Items below this in magnitude keep the sums of two strips below `sum_bound<Local>()`.
 template <class Local>
 __host__ __device__ constexpr Local item_bound() {
-  return sum_bound<Local>() >> (strip_shift + 1);
+  return detail::sum_bound<Local>() >> (strip_shift + 1);
 }
 
 template <class T>
@@ -50,27 +50,28 @@ __device__ T warp_running_max(T value) {
 
 template <class T>
 __device__ T warp_max(T value) {
-  return lane_value(warp_running_max(value), warp_size - 1);
+  return gpu::lane_value(gpu::warp_running_max(value), warp_size - 1);
 }
 
-//! For each of this lane's items, `total` plus the slice's items before it. Adds the slice to `total`.
+//! For each of this lane's items, `total` plus the slice's items before it. Adds the slice to
+//! `total`.
 template <class Local>
 __device__ vector<Local, 4> slice_sums(const vector<Local, 4>& items, Local& total) {
   const Local own = items.at[0] + items.at[1] + items.at[2] + items.at[3];
-  const Local inclusive = warp_inclusive_sum(own);
+  const Local inclusive = gpu::warp_inclusive_sum(own);
   vector<Local, 4> sums;
   sums.at[0] = total + (inclusive - own);
 #pragma unroll
   for (int k = 1; k < 4; ++k) {
     sums.at[k] = sums.at[k - 1] + items.at[k - 1];
   }
-  total += lane_value(inclusive, warp_size - 1);
+  total += gpu::lane_value(inclusive, warp_size - 1);
   return sums;
 }
 
 template <class Local>
 __device__ void scan_slice(const vector<Local, 4>& items, Local* before, Local& total) {
-  reinterpret_cast<vector<Local, 4>*>(before)[lane_index()] = slice_sums(items, total);
+  reinterpret_cast<vector<Local, 4>*>(before)[lane_index()] = gpu::slice_sums(items, total);
 }
 
 //! One step of a binary search in shared memory. As a conditional expression it would cost a fourth
@@ -91,8 +92,8 @@ template <int Span, class Local>
 __device__ unsigned search_from(unsigned address, Local bound) {
   if constexpr (Span > 1) {
     const auto* const values = static_cast<const Local*>(__cvta_shared_to_generic(address));
-    search_step<Span / 2 * sizeof(Local)>(address, values[(Span / 2) - 1], bound);
-    return search_from<Span / 2>(address, bound);
+    gpu::search_step<Span / 2 * sizeof(Local)>(address, values[(Span / 2) - 1], bound);
+    return gpu::search_from<Span / 2>(address, bound);
   } else {
     return address;
   }
@@ -103,7 +104,7 @@ __device__ unsigned search_from(unsigned address, Local bound) {
 template <int Span, class Local>
 __device__ int count_at_most(const Local* values, Local bound) {
   const auto first = static_cast<unsigned>(__cvta_generic_to_shared(values));
-  return static_cast<int>((search_from<Span>(first, bound) - first) / sizeof(Local));
+  return static_cast<int>((gpu::search_from<Span>(first, bound) - first) / sizeof(Local));
 }
 
 //! Ends each item's segment at the next key break, if that comes first. Lane g holds in `words` the

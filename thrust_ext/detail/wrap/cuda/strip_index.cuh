@@ -16,7 +16,7 @@ inline constexpr int peak_threads = warp_size * warp_size;
 //! The peak of a strip in which the key changes: every open segment ends there.
 template <class Sum>
 __device__ constexpr Sum above_every_sum() {
-  return (sum_bound<Sum>() - 1) + sum_bound<Sum>();
+  return (detail::sum_bound<Sum>() - 1) + detail::sum_bound<Sum>();
 }
 
 template <class Sum>
@@ -91,8 +91,8 @@ __device__ strip_summary<Sum> summarize(const Items& own) {
     total += own.at[k];
     peak = k + 1 < strip_groups + OwnItemTested ? larger(peak, total) : peak;
   }
-  const Sum inclusive = warp_inclusive_sum(total);
-  return {inclusive, warp_running_max(peak + (inclusive - total))};
+  const Sum inclusive = gpu::warp_inclusive_sum(total);
+  return {inclusive, gpu::warp_running_max(peak + (inclusive - total))};
 }
 
 //! A warp to a strip. Also clears the marks of the strip's pieces.
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(summary_threads)
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
     const auto own =
-        load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
+        detail::load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
     typename Input::item_type bits = 0;
     unsigned small_total = 0;
     for (const auto item : own.at) {
@@ -117,15 +117,15 @@ __global__ void __launch_bounds__(summary_threads)
     strip_summary<Sum> summary{};
     if (__any_sync(all_lanes, Sum{bits} < 0 || Sum{bits} >= item_bound<std::int32_t>())) {
       has_negative_or_large = true;
-      summary = summarize<own_item_tested, Sum>(own);
+      summary = gpu::summarize<own_item_tested, Sum>(own);
     } else {
       summary.total = warp_inclusive_sum(small_total);
       summary.peak = summary.total - (own_item_tested == 1 ? 0 : own.at[strip_groups - 1]);
     }
-    const bool has_break = __any_sync(all_lanes, strip_breaks(input.breaks, strip, n) != 0);
+    const bool has_break = __any_sync(all_lanes, gpu::strip_breaks(input.breaks, strip, n) != 0);
     if (lane_index() == warp_size - 1) {
       index.totals[strip] = summary.total;
-      index.peaks[strip] = has_break ? above_every_sum<Sum>() : summary.peak;
+      index.peaks[strip] = has_break ? gpu::above_every_sum<Sum>() : summary.peak;
     }
     if (lane_index() < strip_size >> piece_shift) {
       links.sources[(first >> piece_shift) + lane_index()] = nowhere;
@@ -154,13 +154,13 @@ __global__ void __launch_bounds__(peak_threads)
     return;
   }
   const auto strip = static_cast<int>(thread_index());
-  Sum peak = -above_every_sum<Sum>();
+  Sum peak = -gpu::above_every_sum<Sum>();
   if (strip < index.count) {
     peak = index.peaks[strip];
-    peak += peak == above_every_sum<Sum>() ? 0 : index.bases[strip];
+    peak += peak == gpu::above_every_sum<Sum>() ? 0 : index.bases[strip];
     index.peaks[strip] = peak;
   }
-  peak = warp_max(peak);
+  peak = gpu::warp_max(peak);
   if (lane_index() == 0) {
     of_warp[warp_in_block()] = peak;
     if (strip < index.count) {
@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(peak_threads)
     }
   }
   __syncthreads();
-  peak = warp_max(of_warp[lane_index()]);
+  peak = gpu::warp_max(of_warp[lane_index()]);
   if (threadIdx.x == 0) {
     index.peaks[index.start_of(2) + blockIdx.x] = peak;
   }
@@ -184,9 +184,9 @@ auto enqueue_strip_index(workspace& space, const Input& input, int n, const chai
   index.peaks = space.take<sum>(index.start_of(2) + index.size_of(2));
 
   space.launch_resident(summarize_strips<Input, sum>,
-                        ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads, input,
-                        n, index, links);
-  const auto totals = make_computed_iterator<thrust::any_system_tag, sum>(
+                        ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads,
+                        input, n, index, links);
+  const auto totals = detail::make_computed_iterator<thrust::any_system_tag, sum>(
       gated_total<sum>{index.totals, links.route});
   space.run_cub([&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count,

@@ -9,14 +9,13 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-
 template <class Items>
 __device__ batch_sum_t<value_t<Items>> sum_segment(Items items, int count) {
   using sum_type = batch_sum_t<value_t<Items>>;
   auto sum = static_cast<sum_type>(detail::read(items, 0));
 #pragma unroll 8
   for (int i = 1; i < count; ++i) {
-    sum = exact_add<sum_type>(sum, detail::read(items, i));
+    sum = detail::exact_add<sum_type>(sum, detail::read(items, i));
   }
   return sum;
 }
@@ -32,8 +31,8 @@ __global__ void __launch_bounds__(seed_threads)
   if (chunk == 0) {
     chunks.entries[0] = control->so_far.state;
   } else if (const int count = open_count(chunk); count > 0) {
-    chunks.entries[chunk] = {sum_segment(input.items + ((chunk << chunks.shift) - count), count),
-                             count};
+    chunks.entries[chunk] = {
+        gpu::sum_segment(input.items + ((chunk << chunks.shift) - count), count), count};
   }
 }
 
@@ -41,8 +40,8 @@ __global__ void __launch_bounds__(seed_threads)
 template <class Input, class OpenCount, class Item>
 void enqueue_seeds(const workspace& space, const Input& input, const OpenCount& open_count,
                    const chunk_states<Item>& chunks, const wrap_control<Item>* control) {
-  space.launch(seed_chunks<Input, OpenCount>, ::cuda::ceil_div(chunks.count, seed_threads), seed_threads,
-               input, open_count, chunks, control);
+  space.launch(seed_chunks<Input, OpenCount>, ::cuda::ceil_div(chunks.count, seed_threads),
+               seed_threads, input, open_count, chunks, control);
 }
 
 }  // namespace detail::gpu

@@ -98,8 +98,9 @@ inline map_tree enqueue_map_scan(workspace& space, map_tree::stored_map* maps, i
   for (int level = 0; count > 1; ++level) {
     const auto nodes = static_cast<int>(::cuda::ceil_div(count, map_fan));
     auto* const totals = nodes > 1 ? space.take<map_tree::stored_map>(nodes) : nullptr;
-    space.launch(scan_maps<map_tree::stored_map>, ::cuda::ceil_div(nodes, map_scan_threads / warp_size),
-                 map_scan_threads, maps, count, totals, route);
+    space.launch(scan_maps<map_tree::stored_map>,
+                 ::cuda::ceil_div(nodes, map_scan_threads / warp_size), map_scan_threads, maps,
+                 count, totals, route);
     tree.maps[level] = maps;
     maps = totals;
     count = nodes;

@@ -1,5 +1,5 @@
-// Puts the rows of a table where a permutation says, in two steps: save all columns, then write each row
-// back from its saved source. A column may therefore appear twice.
+// Puts the rows of a table where a permutation says, in two steps: save all columns, then write
+// each row back from its saved source. A column may therefore appear twice.
 //
 // A scattered read costs a whole memory sector however little of it is used. So narrow columns are
 // saved as records, and a row then costs one scattered read and not one per column. Wide columns
@@ -11,8 +11,6 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
-inline constexpr int record_threads = 128;
 
 //! An odd number of words a row keeps threads that each read a row clear of bank conflicts.
 template <class Layout>
@@ -48,8 +46,8 @@ __global__ void __launch_bounds__(record_threads)
 #pragma unroll
   for (int round = 0; round < Layout::words; ++round) {
     const int k = (round * record_threads) + thread_in_block();
-    const auto source =
-        static_cast<std::int64_t>(detail::read(permutation, first + lesser(k / Layout::words, rows - 1)));
+    const auto source = static_cast<std::int64_t>(
+        detail::read(permutation, first + lesser(k / Layout::words, rows - 1)));
     record.at[round] = records[(source * Layout::words) + (k % Layout::words)];
   }
 #pragma unroll
@@ -75,8 +73,8 @@ struct restore_word {
   Word* column;
 
   __device__ void operator()(std::int64_t k) const {
-    column[k] =
-        saved[(static_cast<std::int64_t>(detail::read(permutation, k / Words)) * Words) + (k % Words)];
+    column[k] = saved[(static_cast<std::int64_t>(detail::read(permutation, k / Words)) * Words) +
+                      (k % Words)];
   }
 };
 
@@ -106,16 +104,16 @@ struct destroy_element {
 };
 
 template <class Word, class T, class Permutation>
-void enqueue_restore_words(const workspace& space, const T* saved, Permutation permutation, std::int64_t n,
-                           T* column) {
+void enqueue_restore_words(const workspace& space, const T* saved, Permutation permutation,
+                           std::int64_t n, T* column) {
   constexpr int words = sizeof(T) / sizeof(Word);
-  space.for_each(n * words,
-                 restore_word<Word, words, Permutation>{reinterpret_cast<const Word*>(saved), permutation,
-                                                  reinterpret_cast<Word*>(column)});
+  space.for_each(n * words, restore_word<Word, words, Permutation>{
+                                reinterpret_cast<const Word*>(saved), permutation,
+                                reinterpret_cast<Word*>(column)});
 }
 
-//! Saves the columns from `Column` on, calls `find_permutation(workspace)` for the permutation, and restores
-//! them.
+//! Saves the columns from `Column` on, calls `find_permutation(workspace)` for the permutation, and
+//! restores them.
 template <std::size_t Column = 0, class Columns, class FindPermutation>
 auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
                        const FindPermutation& find_permutation) {
@@ -128,12 +126,12 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
       const std::int64_t blocks = ::cuda::ceil_div(n, record_threads);
       space.launch(save_records<Columns>, blocks, record_threads, columns, n, records);
       const auto permutation = find_permutation(space);
-      space.launch(restore_records<Columns, std::decay_t<decltype(permutation)>>, blocks, record_threads,
-                   records, permutation, n, columns);
+      space.launch(restore_records<Columns, std::decay_t<decltype(permutation)>>, blocks,
+                   record_threads, records, permutation, n, columns);
       return permutation;
     }
   } else if constexpr (layout::template place<Column> >= 0) {
-    return enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
+    return gpu::enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
   } else {
     using iterator = ::cuda::std::tuple_element_t<Column, Columns>;
     using value = value_t<iterator>;
@@ -145,39 +143,25 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
     } else {
       space.for_each(n, save_element<iterator>{column, saved});
     }
-    const auto permutation = enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
+    const auto permutation =
+        gpu::enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
     if constexpr (!is_bytes) {
-      space.for_each(
-          n, restore_element<iterator, std::decay_t<decltype(permutation)>>{saved, permutation, column});
+      space.for_each(n, restore_element<iterator, std::decay_t<decltype(permutation)>>{
+                            saved, permutation, column});
       if constexpr (!std::is_trivially_destructible_v<value>) {
         space.for_each(n, destroy_element<value>{saved});
       }
     } else {
       using narrow = unsigned_t<alignof(value)>;
       using wide = std::conditional_t<sizeof(value) % sizeof(uint4) == 0, uint4, narrow>;
-      if (is_aligned(column, sizeof(wide))) {
-        enqueue_restore_words<wide>(space, saved, permutation, n, column);
+      if (detail::is_aligned(column, sizeof(wide))) {
+        gpu::enqueue_restore_words<wide>(space, saved, permutation, n, column);
       } else {
-        enqueue_restore_words<narrow>(space, saved, permutation, n, column);
+        gpu::enqueue_restore_words<narrow>(space, saved, permutation, n, column);
       }
     }
     return permutation;
   }
-}
-
-template <class Policy, class Columns, class Indices>
-void move_rows(executor<Policy>& executor, const Columns& columns, Indices indices,
-               std::int64_t n) {
-  with_index_type(n, [&](auto index) {
-    using index_type = decltype(index);
-    run_with_scratch(executor, [&](workspace space) {
-      // A copy, because the indices may themselves be one of the columns.
-      auto* const permutation = space.take<index_type>(n);
-      space.for_each(n, copy_one<Indices, index_type>{indices, permutation});
-      enqueue_move_rows(space, columns, n,
-                        [&](const workspace&) -> const index_type* { return permutation; });
-    });
-  });
 }
 
 }  // namespace detail::gpu

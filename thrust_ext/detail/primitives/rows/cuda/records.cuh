@@ -2,14 +2,11 @@
 #pragma once
 
 #include <thrust_ext/detail/iterator/columns.h>
-#include <thrust_ext/detail/system/cuda/vector.cuh>
+#include <thrust_ext/detail/iterator/vector.h>
+#include <thrust_ext/detail/primitives/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
-//! A thread holds a record in registers. Columns that would pass this move on their own.
-inline constexpr std::size_t largest_record = 256;
-inline constexpr std::size_t widest_packed_column = 32;
 
 //! Values move to and from a record in pieces of this many bytes: 4, 2 or 1.
 __host__ __device__ constexpr std::size_t piece_size(std::size_t bytes) {
@@ -32,7 +29,7 @@ constexpr record_plan<sizeof...(Values)> plan_record() {
   record_plan<sizeof...(Values)> plan;
   for (std::size_t piece = 4; piece > 0; piece /= 2) {
     for (std::size_t column = 0; column != sizeof...(Values); ++column) {
-      if (piece_size(sizes[column]) == piece) {
+      if (gpu::piece_size(sizes[column]) == piece) {
         const bool fits = packable[column] && plan.bytes + sizes[column] <= largest_record;
         plan.places[column] = fits ? static_cast<int>(plan.bytes) : -1;
         plan.bytes += fits ? sizes[column] : 0;
@@ -90,7 +87,7 @@ template <class... Iterators, std::size_t... Columns>
 struct record_layout<::cuda::std::tuple<Iterators...>, std::index_sequence<Columns...>> {
   using columns = ::cuda::std::tuple<Iterators...>;
   static constexpr std::size_t column_count = sizeof...(Iterators);
-  static constexpr auto plan = plan_record<value_t<Iterators>...>();
+  static constexpr auto plan = detail::plan_record<value_t<Iterators>...>();
   static constexpr std::size_t bytes = plan.bytes;
   template <std::size_t Column>
   static constexpr int place = plan.places[Column];
@@ -107,12 +104,12 @@ struct record_layout<::cuda::std::tuple<Iterators...>, std::index_sequence<Colum
 
   __device__ static record pack(const columns& from, std::int64_t row) {
     record packed{};
-    (pack_column<place<Columns>>(::cuda::std::get<Columns>(from), row, packed.registers), ...);
+    (gpu::pack_column<place<Columns>>(::cuda::std::get<Columns>(from), row, packed.registers), ...);
     return packed;
   }
 
   __device__ static void unpack(const record& packed, const columns& to, std::int64_t row) {
-    (unpack_column<place<Columns>>(packed.registers, ::cuda::std::get<Columns>(to), row), ...);
+    (gpu::unpack_column<place<Columns>>(packed.registers, ::cuda::std::get<Columns>(to), row), ...);
   }
 };
 

@@ -1,0 +1,105 @@
+// The contents of segments that several features share; see segmented.h.
+#pragma once
+
+#include <thrust_ext/detail/iterator/segmented.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class T>
+struct constant_function {
+  T value;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE T operator()(std::int64_t /*rank*/) const { return value; }
+};
+
+//! Segment s holds `values[s]` throughout.
+template <class Values>
+struct repeated_contents : contents_traits {
+  using system = system_t<Values>;
+  static constexpr bool is_constant = true;
+
+  Values values;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    return detail::make_computed_iterator<thrust::any_system_tag, value_t<Values>>(
+        constant_function<value_t<Values>>{detail::read(values, segment)});
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    visit(values + part.first_segment, part.segment_count, walk::scattered());
+  }
+};
+
+THRUST_EXT_EITHER_SIDE
+template <class Values>
+THRUST_EXT_HOST_DEVICE repeated_contents<Values> repeated(const Values& values) {
+  return {{}, values};
+}
+
+//! Every segment holds the first items of `values`.
+template <class Values>
+struct cycled_contents : contents_traits {
+  using system = system_t<Values>;
+  static constexpr bool is_periodic = true;
+
+  Values values;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE Values operator()(std::int64_t /*segment*/) const { return values; }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    visit(values, lesser(part.longest, part.first + part.count), walk::scattered());
+  }
+};
+
+THRUST_EXT_EITHER_SIDE
+template <class Values>
+THRUST_EXT_HOST_DEVICE cycled_contents<Values> cycled(const Values& values) {
+  return {{}, values};
+}
+
+//! For maps that serve only inside a segment, whose contents name their memory.
+struct inner_map {
+  template <class Values, class Visit>
+  void for_each_source(const Values& /*values*/, const Visit& visit) const {
+    visit(unknown_source{}, 1, walk::scattered());
+  }
+};
+
+struct multiple_of : inner_map {
+  std::int64_t step = 0;
+  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return i * step; }
+};
+
+//! Segment s holds element s of each line of a matrix.
+template <class Matrix>
+struct transposed_contents : contents_traits {
+  using system = system_t<Matrix>;
+  static constexpr bool is_strided = true;
+
+  Matrix matrix;
+  std::int64_t line_count;
+  std::int64_t line_length;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    return detail::make_mapped_iterator<true>(matrix + segment, multiple_of{{}, line_length});
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    visit(matrix, line_count * line_length, walk{{line_count, line_length, part.first, -1}});
+  }
+};
+
+template <class Matrix>
+using transpose_iterator =
+    indexed_iterator<segmented_access<transposed_contents<Matrix>, uniform_index, true>>;
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,76 @@
+// Walks iterators on a CPU. A piece is as many consecutive positions as lie in one segment; within
+// it a pointer or a constant stands in for the iterator, so a loop over it needs no look-up.
+#pragma once
+
+#include <thrust_ext/detail/iterator/segmented.h>
+#include <thrust_ext/detail/iterator/zip.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Calls `use(piece, length)` for the piece that starts at `first`, of at most `limit` positions,
+//! and returns what that does.
+template <class Iterator, class Use>
+std::int64_t with_piece(const Iterator& items, std::int64_t first, std::int64_t limit,
+                        const Use& use);
+
+//! The same with a piece of each of several iterators, all cut to the shortest: `use(length,
+//! pieces...)`.
+template <class Use>
+std::int64_t with_pieces(std::int64_t /*first*/, std::int64_t limit, const Use& use) {
+  return use(limit);
+}
+
+template <class Use, class Iterator, class... Rest>
+std::int64_t with_pieces(std::int64_t first, std::int64_t limit, const Use& use,
+                         const Iterator& items, const Rest&... rest) {
+  return detail::with_piece(items, first, limit, [&](const auto& piece, std::int64_t own) {
+    return detail::with_pieces(
+        first, own,
+        [&](std::int64_t length, const auto&... others) { return use(length, piece, others...); },
+        rest...);
+  });
+}
+
+template <class Iterator, class Use>
+std::int64_t with_piece(const Iterator& items, std::int64_t first, std::int64_t limit,
+                        const Use& use) {
+  if constexpr (is_segmented_v<Iterator>) {
+    return items.access().with_segments([&](const auto& contents, const auto& index) {
+      const place at = index.locate(items.position() + first);
+      return use(detail::unwrap(contents(at.segment)) + at.rank,
+                 lesser(limit, index.items_left(at)));
+    });
+  } else if constexpr (is_zip_v<Iterator>) {
+    return ::cuda::std::apply(
+        [&](const auto&... columns) {
+          return detail::with_pieces(
+              items.position() + first, limit,
+              [&](std::int64_t length, const auto&... pieces) {
+                return use(detail::make_zip(pieces...), length);
+              },
+              columns...);
+        },
+        items.access().columns);
+  } else {
+    return use(detail::unwrap(items) + first, limit);
+  }
+}
+
+//! Calls `use(done, length, pieces...)` for each piece of [first, first + count) in turn.
+template <class Use, class... Iterators>
+void for_each_piece(std::int64_t first, std::int64_t count, const Use& use,
+                    const Iterators&... iterators) {
+  for (std::int64_t done = 0; done < count;) {
+    done += detail::with_pieces(
+        first + done, count - done,
+        [&](std::int64_t length, const auto&... pieces) {
+          use(done, length, pieces...);
+          return length;
+        },
+        iterators...);
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

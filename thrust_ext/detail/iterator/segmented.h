@@ -1,0 +1,166 @@
+// The accessor of most iterators: a position belongs to a segment and has a rank in it.
+//
+// An *index* finds the two. *Contents* map a segment to an iterator over its items, which the rank
+// then indexes. Algorithms take both apart with `with_segments`, to look a segment up once for many
+// positions.
+#pragma once
+
+#include <thrust_ext/detail/iterator/divisor.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+struct place {
+  std::int64_t segment;
+  std::int64_t rank;
+};
+
+//! Which of some consecutive positions start a segment.
+struct start_bits {
+  std::uint32_t bits;
+  std::int64_t before;  // the starts at earlier positions, if the index `has_ordinals()`
+};
+
+//! The index of equal segments.
+class uniform_index {
+ public:
+  using system = thrust::any_system_tag;
+
+  uniform_index() = default;
+  THRUST_EXT_HOST_DEVICE uniform_index(std::int64_t count, std::int64_t length)
+      : by_(length), count_(count), length_(length) {
+    for (std::int64_t start = 0; start < 32; start += lesser<std::int64_t>(by_.value(), 32)) {
+      starts_ |= 1U << start;
+    }
+  }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_count() const { return count_; }
+  THRUST_EXT_HOST_DEVICE std::int64_t item_count() const { return count_ * length_; }
+  THRUST_EXT_HOST_DEVICE std::int64_t longest() const { return length_; }
+  THRUST_EXT_HOST_DEVICE bool may_have_empty() const { return length_ == 0; }
+  THRUST_EXT_HOST_DEVICE const divisor& length() const { return by_; }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t offset(std::int64_t segment) const {
+    return segment * length_;
+  }
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_of(std::int64_t position) const {
+    return by_.quotient(position);
+  }
+
+  THRUST_EXT_HOST_DEVICE static std::int64_t segment_after(std::int64_t segment) {
+    return segment + 1;
+  }
+
+  THRUST_EXT_HOST_DEVICE place locate(std::int64_t position) const {
+    const auto [segment, rank] = by_.divide(position);
+    return {segment, rank};
+  }
+
+  //! The items from `at` to the end of its segment.
+  THRUST_EXT_HOST_DEVICE std::int64_t items_left(const place& at) const {
+    return by_.value() - at.rank;
+  }
+
+  THRUST_EXT_HOST_DEVICE static bool has_ordinals() { return true; }
+  THRUST_EXT_HOST_DEVICE static std::int64_t segment_of_ordinal(std::int64_t ordinal) {
+    return ordinal;
+  }
+
+  template <int N>
+  THRUST_EXT_HOST_DEVICE start_bits starts_at(std::int64_t position) const {
+    const place at = locate(position);
+    const std::int64_t skip = at.rank == 0 ? 0 : items_left(at);
+    return {skip < N ? static_cast<std::uint32_t>((starts_ << skip) & low_bits(N)) : 0,
+            at.segment + (at.rank == 0 ? 0 : 1)};
+  }
+
+ private:
+  divisor by_;
+  std::int64_t count_ = 0;
+  std::int64_t length_ = 0;
+  std::uint32_t starts_ = 0;  // of the first 32 positions
+};
+
+template <class Index>
+inline constexpr bool is_uniform_v = std::is_same_v<Index, uniform_index>;
+
+//! The positions of an iterator that a call uses, and the segments that may hold them.
+struct covered {
+  std::int64_t first;
+  std::int64_t count;
+  std::int64_t first_segment;
+  std::int64_t segment_count;
+  std::int64_t longest;
+};
+
+template <class Index>
+covered covered_by(const Index& index, std::int64_t first, std::int64_t count) {
+  if constexpr (is_uniform_v<Index>) {
+    const std::int64_t segment = index.segment_of(first);
+    return {first, count, segment, index.segment_of(first + count - 1) + 1 - segment,
+            index.length().value()};
+  } else {
+    return {first, count, 0, index.segment_count(), index.longest()};
+  }
+}
+
+//! What contents are like, unless they say otherwise.
+struct contents_traits {
+  static constexpr bool is_constant = false;  // within a segment
+  static constexpr bool is_periodic = false;  // the same in every segment
+  static constexpr bool is_strided = false;   // neighbours in a segment lie far apart
+};
+
+//! `Writable` needs contents under which no two positions share an element.
+template <class Contents, class Index, bool Writable>
+struct segmented_access {
+  using items = decltype(std::declval<const Contents&>()(0));
+  using value_type = value_t<items>;
+  using reference = std::conditional_t<Writable, reference_t<items>, value_type>;
+  using system = common_system_t<typename Contents::system, typename Index::system>;
+  static constexpr bool reads_spans = !Contents::is_strided;
+  static constexpr bool writes_spans = reads_spans && is_uniform_v<Index>;
+
+  Contents contents;
+  Index index;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const {
+    if constexpr (Contents::is_constant) {
+      return detail::read(contents.values, index.segment_of(i));
+    } else {
+      const place at = index.locate(i);
+      return *(contents(at.segment) + at.rank);
+    }
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  template <class Use>
+  THRUST_EXT_HOST_DEVICE auto with_segments(const Use& use) const {
+    return use(contents, index);
+  }
+
+  template <class Visit>
+  void for_each_source(std::int64_t first, std::int64_t count, const Visit& visit) const {
+    contents.for_each_source(detail::covered_by(index, first, count), visit);
+  }
+};
+
+THRUST_EXT_EITHER_SIDE
+template <bool Writable = false, class Contents, class Index>
+THRUST_EXT_HOST_DEVICE auto make_segmented_iterator(const Contents& contents, const Index& index) {
+  using access = segmented_access<Contents, Index, Writable>;
+  return indexed_iterator<access>(access{contents, index});
+}
+
+//! Whether an iterator's accessor has `with_segments`.
+template <class Iterator, class = void>
+inline constexpr bool is_segmented_v = false;
+
+template <class Access>
+inline constexpr bool
+    is_segmented_v<indexed_iterator<Access>, std::void_t<decltype(Access::reads_spans)>> = true;
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,120 @@
+// Cuts a fold into tiles for the GPU, and starts its kernels.
+#pragma once
+
+#include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/primitives/fold/rows.h>
+#include <thrust_ext/detail/primitives/fold/cuda/reduce.cuh>
+#include <thrust_ext/detail/primitives/fold/cuda/scan.cuh>
+
+#include <numeric>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+template <class Executor, class Fold>
+using local_ends = open_ends_storage<Fold, typename Fold::local, Executor>;
+
+template <class Function>
+__global__ void __launch_bounds__(row_fold_threads)
+    fold_rows(std::int64_t threads, Function function) {
+  if (thread_index() < threads) {
+    function(thread_index());
+  }
+}
+
+template <class Executor, class Function>
+void launch_row_fold(Executor& executor, std::int64_t threads, const Function& function) {
+  executor.enqueue([&](const workspace& space) {
+    space.launch(fold_rows<Function>, ::cuda::ceil_div(threads, row_fold_threads), row_fold_threads,
+                 threads, function);
+  });
+}
+
+template <class Executor, class Kernel, class... Arguments>
+THRUST_EXT_HIDDEN void launch_warps(Executor& executor, Kernel kernel, std::int64_t warps,
+                                    const Arguments&... arguments) {
+  gpu::launch(kernel, ::cuda::ceil_div(warps, fold_warps), fold_warps * warp_size,
+              executor.stream(), arguments...);
+}
+
+//! Returns false, having done nothing, if interleaving would not pay.
+template <class Executor, class Items, class Sink>
+bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t rows,
+                        std::int64_t columns, const Sink& sink) {
+  using fold_type = decltype(Sink::fold);
+  using local = typename fold_type::local;
+  constexpr int width = row_span<Items, local>;
+  constexpr std::int64_t tile_rows = row_fold_rows<value_t<Items>, local>;
+  constexpr std::int64_t least =
+      larger<std::int64_t>(interleaved_row_bytes / sizeof(value_t<Items>), 1);
+  // The rows of a group fill whole memory sectors.
+  const std::int64_t unit = 2 * width / std::gcd(columns, std::int64_t{2} * width);
+  const std::int64_t group = ::cuda::ceil_div(least, unit * columns) * unit;
+  if (group == 1 || rows < group * tile_rows) {
+    return false;
+  }
+  THRUST_EXT_TRACE("fold: interleaved");
+  const std::int64_t tiles = ::cuda::ceil_div(rows, group * tile_rows);
+  const local_ends<Executor, fold_type> storage(executor,
+                                                {sink.fold, (tiles * group) + 1, 1, columns, rows});
+  const auto& ends = storage.ends();
+  const std::int64_t spans = group * columns / width;
+  gpu::launch_row_fold(
+      executor, tiles * spans,
+      reduce_interleaved_rows<width, Items, fold_type>{items, rows * columns, sink.fold,
+                                                       divisor(spans), tile_rows, ends.tails});
+  storage.build_tree();
+  executor.for_each(columns, finish_column<std::decay_t<decltype(ends)>, Sink>{ends, sink});
+  executor.finish();
+  return true;
+}
+
+template <class Items, class Index, class Fold>
+inline constexpr std::int64_t item_tile_size = warp_rounds<Fold, Items, Index>::tile_size;
+
+template <class Executor, class Items, class Index, class Ends, class Sink>
+void reduce_item_tiles(Executor& executor, const Items& items, const Index& index, const Ends& ends,
+                       const Sink& sink) {
+  gpu::launch_warps(executor, reduce_tiles<Items, Index, Ends, Sink>, ends.tile_count, items, index,
+                    ends, sink);
+}
+
+template <class Executor, class Items, class Index, class Ends, class Sink>
+void reduce_row_tiles(Executor& executor, const Items& items, const Index& index, const Ends& ends,
+                      const Sink& sink) {
+  const auto launch_with = [&](auto width) {
+    const std::int64_t spans = ends.columns.value() / width;
+    gpu::launch_row_fold(executor, ends.tile_count * spans,
+                         reduce_row_tile<decltype(width)::value, Items, Index, Ends, Sink>{
+                             items, index, ends, sink, divisor(spans)});
+  };
+  constexpr int width = row_span<Items, typename decltype(Ends::fold)::local>;
+  if (ends.columns.value() % width == 0) {
+    launch_with(std::integral_constant<int, width>{});
+  } else {
+    launch_with(std::integral_constant<int, 1>{});
+  }
+}
+
+template <bool IsExclusive, class Executor, class Items, class Index, class Sink>
+void scan_items(Executor& executor, const Items& items, const Index& index, const Sink& sink) {
+  using fold_type = decltype(Sink::fold);
+  using carry = typename fold_type::carry;
+  constexpr std::int64_t size = item_tile_size<Items, Index, fold_type>;
+  const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), size);
+  const local_ends<Executor, fold_type> storage(executor,
+                                                {sink.fold, tiles, size, 1, index.longest()});
+  const auto carries = detail::make_scratch<carry>(executor, tiles - 1);
+  const auto& ends = storage.ends();
+  using ends_type = std::decay_t<decltype(ends)>;
+
+  gpu::launch_warps(executor, fold_tails<Items, Index, ends_type>, tiles - 1, items, index, ends);
+  storage.build_tree();
+  executor.for_each(tiles - 1, store_carry<ends_type, Index>{ends, index, carries.data()});
+  gpu::launch_warps(executor, scan_tiles<IsExclusive, Items, Index, Sink, carry>, tiles, items,
+                    index, carries.data(), sink);
+  executor.finish();
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,225 @@
+// Joins what the tiles of a fold leave open.
+//
+// Positions, or rows, 0 to n are cut into equal tiles, and the end of the last segment counts as
+// one more start. A tile finishes each segment that lies between two of its starts. It leaves a
+// *front*, the fold of what precedes its first start, and a *tail*, that of what follows its last.
+// A tile with no start leaves all of it as its tail.
+//
+// Above the tails is a tree of the folds of each 32, so one thread joins any range of them in few
+// steps. Its shape depends on the sizes alone, so results repeat bit for bit.
+#pragma once
+
+#include <thrust_ext/detail/primitives/fold/sink.h>
+#include <thrust_ext/detail/primitives/tuning.h>
+#include <thrust_ext/detail/system/scratch_objects.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! The starts among `N` positions from `first`, a multiple of `N`, with the end of the last
+//! segment.
+template <int N, class Index>
+THRUST_EXT_HOST_DEVICE start_bits starts_up_to_end(const Index& index, std::int64_t first) {
+  const std::int64_t left = index.item_count() - first;
+  if (left < 0) {
+    return {0, 0};
+  }
+  start_bits starts = index.template starts_at<N>(first);
+  if (left < N) {
+    starts.bits = (starts.bits & ((1U << left) - 1)) | (1U << left);
+  }
+  return starts;
+}
+
+//! `Part` is the fold's `local` or its `carry`. Each tile has one for each column.
+template <class Fold, class Part>
+struct open_ends {
+  using carry = typename Fold::carry;
+  static constexpr std::int64_t fan = std::int64_t{1} << carry_fan_shift;
+
+  Fold fold;
+  std::int64_t tile_count;
+  divisor tile_size;
+  divisor columns;
+  int levels = 0;  // above the tails
+  Part* fronts = nullptr;
+  Part* tails = nullptr;
+  carry* nodes = nullptr;  // level after level
+
+  //! No segment spans more than `longest` positions.
+  open_ends(const Fold& folding, std::int64_t tiles, std::int64_t size, std::int64_t column_count,
+            std::int64_t longest)
+      : fold(folding), tile_count(tiles), tile_size(size), columns(column_count) {
+    while (lesser(tiles, longest / size) >> (carry_fan_shift * levels) >= 2 * fan) {
+      ++levels;
+    }
+  }
+
+  //! The last tile's tail is never wanted.
+  THRUST_EXT_HOST_DEVICE std::int64_t count_at(int level) const {
+    return (tile_count - 1) >> (carry_fan_shift * level);
+  }
+
+  //! Where the nodes of a level, from 1, start.
+  THRUST_EXT_HOST_DEVICE std::int64_t start_of(int level) const {
+    std::int64_t start = 0;
+    for (int below = 1; below < level; ++below) {
+      start += count_at(below) * columns.value();
+    }
+    return start;
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  template <class T>
+  THRUST_EXT_HOST_DEVICE carry as_carry(const T& part) const {
+    if constexpr (std::is_same_v<T, carry>) {
+      return part;
+    } else {
+      return fold.widen(part);
+    }
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE carry entry(int level, std::int64_t i, std::int64_t column) const {
+    const std::int64_t at = (i * columns.value()) + column;
+    return level == 0 ? as_carry(tails[at]) : nodes[start_of(level) + at];
+  }
+
+  //! `sum`, joined with entries [first, last) of a level.
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE carry join_level(carry sum, int level, std::int64_t first,
+                                          std::int64_t last, std::int64_t column) const {
+    return level == 0 ? join_entries(sum, tails + column, first, last)
+                      : join_entries(sum, nodes + start_of(level) + column, first, last);
+  }
+
+  //! The tails of tiles [first, last), of which there is at least one.
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE carry join_tails(std::int64_t first, std::int64_t last,
+                                          std::int64_t column) const {
+    carry sum = entry(0, first++, column);
+    int level = 0;
+    for (; level < levels && (last >> (carry_fan_shift * level)) - first >= 2 * fan; ++level) {
+      const std::int64_t parent = ::cuda::ceil_div(first, std::int64_t{fan});
+      sum = join_level(sum, level, first, parent * fan, column);
+      first = parent;
+    }
+    for (; level >= 0; --level) {
+      const std::int64_t end = last >> (carry_fan_shift * level);
+      sum = join_level(sum, level, first, end, column);
+      first = end * fan;
+    }
+    return sum;
+  }
+
+ private:
+  THRUST_EXT_EITHER_SIDE
+  template <class T>
+  THRUST_EXT_HOST_DEVICE carry join_entries(carry sum, const T* entries, std::int64_t first,
+                                            std::int64_t last) const {
+    THRUST_EXT_UNROLL_SOME
+    for (std::int64_t i = first; i < last; ++i) {
+      sum = fold.join(sum, as_carry(entries[i * columns.value()]));
+    }
+    return sum;
+  }
+};
+
+template <class Ends>
+struct build_node {
+  Ends ends;
+  int level;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    const auto [node, column] = ends.columns.divide(i);
+    const std::int64_t first = node * Ends::fan;
+    ends.nodes[ends.start_of(level) + i] = ends.join_level(
+        ends.entry(level - 1, first, column), level - 1, first + 1, first + Ends::fan, column);
+  }
+};
+
+//! The scratch of `open_ends`.
+template <class Fold, class Part, class Executor>
+class open_ends_storage {
+ public:
+  using ends_type = open_ends<Fold, Part>;
+
+  open_ends_storage(Executor& executor, const ends_type& shape)
+      : executor_(&executor),
+        ends_(shape),
+        count_(shape.tile_count > 1 ? shape.tile_count * shape.columns.value() : 0),
+        parts_(executor, 2 * count_),
+        nodes_(executor, shape.start_of(shape.levels + 1)) {
+    ends_.fronts = parts_.data();
+    ends_.tails = parts_.data() + count_;
+    ends_.nodes = nodes_.data();
+  }
+
+  //! Makes objects of values that are more than their bytes.
+  template <class Make>
+  void construct([[maybe_unused]] const Make& make) {
+    if constexpr (!std::is_trivially_copyable_v<Part>) {
+      parts_.construct(make);
+      nodes_.construct(make);
+    }
+  }
+
+  const ends_type& ends() const { return ends_; }
+
+  //! Once the tails are written.
+  void build_tree() const {
+    for (int level = 1; level <= ends_.levels; ++level) {
+      THRUST_EXT_TRACE(level == 1 ? "fold: tree" : "fold: deep tree");
+      executor_->for_each(ends_.count_at(level) * ends_.columns.value(),
+                          build_node<ends_type>{ends_, level});
+    }
+  }
+
+ private:
+  Executor* executor_;
+  ends_type ends_;
+  std::int64_t count_;
+  scratch_objects<Part, Executor> parts_;
+  scratch_objects<typename Fold::carry, Executor> nodes_;
+};
+
+//! For each column of each tile but the first: finishes the segment that began earlier, if it ends
+//! in this tile.
+template <class Ends, class Index, class Sink>
+struct finish_open_segment {
+  Ends ends;
+  Index index;
+  Sink sink;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    const auto [before, column] = ends.columns.divide(i);
+    const std::int64_t tile = before + 1;
+    const std::int64_t first = tile * ends.tile_size.value();
+    const std::int64_t segment = index.segment_of(first - 1);
+    const std::int64_t own = index.offset(segment + 1) - first;
+    if (own < ends.tile_size.value()) {
+      const auto earlier =
+          ends.join_tails(ends.tile_size.quotient(index.offset(segment)), tile, column);
+      sink.finish(
+          (segment * ends.columns.value()) + column,
+          own == 0
+              ? earlier
+              : ends.fold.join(earlier,
+                               ends.as_carry(ends.fronts[(tile * ends.columns.value()) + column])));
+    }
+  }
+};
+
+//! The carry into a tile whose first position starts no segment.
+THRUST_EXT_EITHER_SIDE
+template <class Ends, class Index>
+THRUST_EXT_HOST_DEVICE typename Ends::carry carry_into(const Ends& ends, const Index& index,
+                                                       std::int64_t tile) {
+  const std::int64_t start = index.offset(index.segment_of((tile * ends.tile_size.value()) - 1));
+  return ends.join_tails(ends.tile_size.quotient(start), tile, 0);
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,64 @@
+// The tuning constants of the primitives. Those for the GPU were chosen on Hopper.
+#pragma once
+
+#include <thrust_ext/detail/core/integer.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! A CPU thread takes this many positions at a time: enough to hide the look-up that starts them.
+inline constexpr std::int64_t host_tile = 1 << 14;
+//! Rows of a matrix that a CPU thread folds at a time: keeps the tiles' open ends small.
+inline constexpr std::int64_t host_tile_rows = 512;
+//! The accumulators of the columns that it folds at once stay in the first-level cache.
+inline constexpr std::size_t host_accumulator_bytes = 8192;
+
+//! Few levels, whose nodes one thread still joins within a few waits for memory.
+inline constexpr int carry_fan_shift = 5;
+
+//! A transposed tile's lines are 256 bytes long either way, for elements of 4 and 8 bytes.
+template <class T>
+inline constexpr int transpose_side = sizeof(T) <= 4 ? 64 : 32;
+
+namespace gpu {
+
+inline constexpr int transform_threads = 256;
+//! Limits a thread to 64 registers.
+inline constexpr int transform_blocks_per_processor = 4;
+//! Enough bytes in flight to cover three loads that wait for each other, within those registers.
+template <std::size_t SpanBytes>
+inline constexpr int spans_per_thread = SpanBytes <= 32   ? 4
+                                        : SpanBytes <= 64 ? 2
+                                                          : 1;
+
+inline constexpr int transpose_threads = 256;
+
+inline constexpr int fold_warps = 4;
+//! A warp's tile is this many rounds, so that it leaves one open end for thousands of items.
+inline constexpr int fold_rounds = 8;
+
+//! The consecutive items of a lane in one round: 64 bytes, as far as 32 start bits and 128 bytes of
+//! staged results allow.
+template <class Item, class Local>
+inline constexpr int fold_lane_items = static_cast<int>(::cuda::std::bit_floor(larger<std::size_t>(
+    lesser<std::size_t>(lesser(64 / sizeof(Item), 128 / sizeof(Local)), 32), 1)));
+
+inline constexpr int row_fold_threads = 128;
+//! The rows whose loads a thread has in flight.
+template <class Local>
+inline constexpr int row_fold_batch = sizeof(Local) <= 32 ? 8 : 1;
+//! The rows that a thread folds. Its two open ends take at most a sixteenth of what they do.
+template <class Item, class Local>
+inline constexpr int row_fold_rows = sizeof(Local) <= 2 * sizeof(Item) ? 64 : 256;
+//! Rows shorter than this are interleaved, if the operation allows it.
+inline constexpr std::int64_t interleaved_row_bytes = 2048;
+
+inline constexpr int record_threads = 128;
+//! A thread holds a record in registers. Columns that would pass this move on their own.
+inline constexpr std::size_t largest_record = 256;
+inline constexpr std::size_t widest_packed_column = 32;
+
+}  // namespace gpu
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,96 @@
+// What the segment iterators find in a segment; see iterator/segmented.h.
+#pragma once
+
+#include <thrust_ext/detail/core/search.h>
+#include <thrust_ext/detail/iterator/contents.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Segment s holds `base` from `starts[s]` on.
+template <class Base, class Starts>
+struct interval_contents : contents_traits {
+  using system = common_system_t<system_t<Base>, system_t<Starts>>;
+
+  Base base;
+  Starts starts;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE Base operator()(std::int64_t segment) const {
+    return base + static_cast<std::int64_t>(detail::read(starts, segment));
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    visit(starts + part.first_segment, part.segment_count, walk::scattered());
+    visit(unknown_source{}, 1, walk::scattered());
+  }
+};
+
+template <class Items>
+struct item_or_fill {
+  Items items;
+  std::int64_t count;
+  value_t<Items> fill;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE value_t<Items> operator()(std::int64_t rank) const {
+    return rank < count ? detail::read(items, rank) : fill;
+  }
+};
+
+//! Row s holds the items of segment s, and then `fill`.
+template <class Items, class Index>
+struct padded_contents : contents_traits {
+  using system = common_system_t<system_t<Items>, typename Index::system>;
+
+  Items items;
+  Index index;
+  value_t<Items> fill;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    const std::int64_t first = index.offset(segment);
+    return detail::make_computed_iterator<thrust::any_system_tag, value_t<Items>>(
+        item_or_fill<Items>{items + first, index.offset(segment + 1) - first, fill});
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& /*part*/, const Visit& visit) const {
+    visit(items, index.item_count(), walk::scattered());
+  }
+};
+
+struct place_in_segment {
+  std::int64_t segment;
+  THRUST_EXT_HOST_DEVICE place operator()(std::int64_t rank) const { return {segment, rank}; }
+};
+
+//! Each position holds its own segment and rank.
+struct place_contents : contents_traits {
+  using system = thrust::any_system_tag;
+
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    return detail::make_computed_iterator<thrust::any_system_tag, place>(place_in_segment{segment});
+  }
+};
+
+//! A map from a position to its segment, among the caller's own scanned counts.
+template <class Ends>
+struct segment_by_search {
+  values_at<Ends> ends;
+  std::int64_t count;
+
+  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t position) const {
+    return detail::first_above(ends, 0, count, position);
+  }
+
+  template <class Values, class Visit>
+  void for_each_source(const Values& values, const Visit& visit) const {
+    visit(values, count, walk::scattered());
+    visit(ends.first, count, walk::scattered());
+  }
+};
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

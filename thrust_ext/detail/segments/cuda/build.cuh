@@ -1,0 +1,102 @@
+// Writes the offsets and start words of `segments` in one sweep over counts, or over start bits.
+#pragma once
+
+#include <thrust_ext/detail/segments/index_layout.h>
+#include <thrust_ext/detail/segments/cuda/sum_counts.cuh>
+
+#include <cub/block/block_store.cuh>
+#include <cub/warp/warp_scan.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+struct add_valid_sums {
+  __device__ count_sums operator()(const count_sums& a, const count_sums& b) const {
+    return {a.items + b.items, a.non_empty + b.non_empty};
+  }
+};
+
+//! A block to a tile, last tile first, since the counts just summed are still in cache. Counts that
+//! do not add up to the layout's total give one segment of all items, and then empty ones.
+template <class Source>
+__global__ void __launch_bounds__(count_threads)
+    write_segments(Source source, tile_sums sums, index_layout layout) {
+  using block_scan = cub::BlockScan<count_sums, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using block_store = cub::BlockStore<std::int64_t, count_threads, counts_per_thread,
+                                      cub::BLOCK_STORE_WARP_TRANSPOSE>;
+  __shared__ typename block_scan::TempStorage scan_storage;
+  __shared__ typename block_store::TempStorage store_storage;
+
+  const std::int64_t tile = gridDim.x - 1 - blockIdx.x;
+  const std::int64_t first = (tile * count_tile) + (thread_in_block() * counts_per_thread);
+  const auto counts = source.load(first);
+  count_sums before = sums.before(tile);
+  vector<std::int64_t, counts_per_thread> offsets;
+  if (sums.total() == static_cast<std::uint64_t>(layout.item_count)) {
+    block_scan(scan_storage)
+        .ExclusiveScan(detail::sum_of(counts), before, before, add_valid_sums{});
+    offsets = detail::mark_segments(counts, first, before, layout);
+  } else {
+    before = {first == 0 ? 0 : static_cast<std::uint64_t>(layout.item_count), 0};
+    offsets = detail::mark_segments(
+        vector<std::int64_t, counts_per_thread>{{first == 0 ? layout.item_count : 0}}, first,
+        before, layout);
+  }
+  const std::int64_t left = layout.segment_count + 1 - (tile * count_tile);
+  block_store(store_storage)
+      .Store(layout.offsets + (tile * count_tile), offsets.at,
+             static_cast<int>(lesser<std::int64_t>(left, count_tile)));
+}
+
+//! A block to a tile of words. A warp lists the starts of one word at a time, side by side.
+template <class Source>
+__global__ void __launch_bounds__(count_threads)
+    list_starts(Source source, tile_sums sums, index_layout layout, std::int64_t* starts) {
+  __shared__ int warp_totals[count_threads / warp_size];
+  const std::int64_t first =
+      (std::int64_t{blockIdx.x} * count_tile) + (warp_in_block() * warp_size * counts_per_thread);
+  const auto words = detail::tabulate<counts_per_thread>(
+      [&](int k) { return source.word(first + (k * warp_size) + lane_index()); });
+
+  typename cub::WarpScan<int>::TempStorage unused;
+  int earlier[counts_per_thread];
+  int total = 0;
+#pragma unroll
+  for (int k = 0; k < counts_per_thread; ++k) {
+    int round_total = 0;
+    cub::WarpScan<int>(unused).ExclusiveSum(__popc(words.at[k]), earlier[k], round_total);
+    earlier[k] += total;
+    total += round_total;
+  }
+  if (lane_index() == 0) {
+    warp_totals[warp_in_block()] = total;
+  }
+  __syncthreads();
+  std::uint64_t base = sums(blockIdx.x);
+  for (int warp = 0; warp < warp_in_block(); ++warp) {
+    base += warp_totals[warp];
+  }
+
+#pragma unroll
+  for (int k = 0; k < counts_per_thread; ++k) {
+    const std::int64_t round_first = first + (k * warp_size);
+    if (layout.has_start_words && round_first + lane_index() < layout.cell_count) {
+      layout.cells[round_first + lane_index()] = ((base + earlier[k]) << 32) | words.at[k];
+    }
+    for (unsigned todo = __ballot_sync(all_lanes, words.at[k] != 0); todo != 0; todo &= todo - 1) {
+      const int lane = __ffs(static_cast<int>(todo)) - 1;
+      const std::uint32_t word = __shfl_sync(all_lanes, words.at[k], lane);
+      const int slot =
+          __shfl_sync(all_lanes, earlier[k], lane) + __popc(word & ((1U << lane_index()) - 1));
+      if (((word >> lane_index()) & 1) != 0) {
+        starts[base + slot] = ((round_first + lane) * 32) + lane_index();
+      }
+    }
+  }
+  if (thread_index() == 0) {
+    starts[sums.total()] = layout.item_count;
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

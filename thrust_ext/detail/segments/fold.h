@@ -1,0 +1,51 @@
+// The fold, on any kind of segments.
+#pragma once
+
+#include <thrust_ext/detail/primitives/fold/dispatch.h>
+#include <thrust_ext/detail/primitives/fold/extreme_rank.h>
+#include <thrust_ext/detail/segments/view.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Policy, class Items, class Segments, class Output, class Fold>
+Output reduce_each(const thrust::execution_policy<Policy>& policy, Items items,
+                   const Segments& runs, Output out, const Fold& fold) {
+  if constexpr (detail::require_reachable<Policy, segments_system_t<Segments>>()) {
+    return detail::reduce_by_segment(policy, items, detail::index_for_items(runs), one_column{},
+                                     out, fold);
+  } else {
+    return out;
+  }
+}
+
+template <bool IsExclusive, class Policy, class Items, class Segments, class Output, class Fold>
+Output scan_each(const thrust::execution_policy<Policy>& policy, Items items, const Segments& runs,
+                 Output out, const Fold& fold) {
+  if constexpr (detail::require_reachable<Policy, segments_system_t<Segments>>()) {
+    return detail::scan_by_segment<IsExclusive>(policy, items, detail::index_for_items(runs), out,
+                                                fold);
+  } else {
+    return out;
+  }
+}
+
+template <bool IsMaximum, class Policy, class Items, class Segments, class Ranks>
+Ranks rank_extremes(const thrust::execution_policy<Policy>& policy, Items items,
+                    const Segments& runs, Ranks ranks) {
+  using fold = extreme_rank_fold<value_t<Items>, IsMaximum, unwrapped_t<Ranks>>;
+  constexpr bool holds_ranks =
+      is_whole_v<typename fold::result> && has_sign_v<typename fold::result>;
+  static_assert(holds_ranks,
+                "thrust_ext: ranks must be signed integers, since an empty segment gets -1");
+  if constexpr (holds_ranks) {
+    detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, compare_directly,
+                                const typename fold::value>();
+    return detail::reduce_each(policy, items, runs, ranks, fold{});
+  } else {
+    return ranks;
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,45 @@
+// `for_each_item`, as a transform whose results go nowhere.
+#pragma once
+
+#include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/segments/contents.h>
+#include <thrust_ext/detail/segments/view.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+struct nothing {};
+
+struct nothing_at {
+  THRUST_EXT_HOST_DEVICE nothing operator()(std::int64_t /*position*/) const { return {}; }
+};
+
+template <class Function>
+struct visit_item {
+  Function function;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE nothing operator()(std::int64_t position, const place& at) {
+    function(std::int64_t{position}, std::int64_t{at.segment}, std::int64_t{at.rank});
+    return {};
+  }
+};
+
+template <class Policy, class Index, class Function>
+void visit_items(const thrust::execution_policy<Policy>& policy, const Index& index,
+                 const Function& function) {
+  if constexpr (detail::require_reachable<Policy, typename Index::system>()) {
+    detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, Function, std::int64_t,
+                                std::int64_t, std::int64_t>();
+    auto executor = detail::make_executor(policy, false);
+    detail::transform_items(
+        executor, index.item_count(),
+        detail::make_computed_iterator<thrust::any_system_tag, nothing>(nothing_at{}),
+        visit_item<Function>{function}, positions(),
+        detail::make_segmented_iterator(place_contents{}, index));
+    executor.finish();
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,123 @@
+// An index from each item's segment id. The changes of id are the starts. If some ids are missing,
+// a segment's offset is the start of the first id present that is not below it.
+#pragma once
+
+#include <thrust_ext/detail/segments/build.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Tells a change of id, and notes the first that is out of order or out of range.
+struct changes_id {
+  std::int64_t segment_count;
+  std::int64_t* first_bad;
+
+  template <class Id>
+  THRUST_EXT_HOST_DEVICE bool is_outside(Id id) const {
+    return detail::as_total(id) >= static_cast<std::uint64_t>(segment_count);
+  }
+
+  template <class Id>
+  THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t position, Id previous, Id id) const {
+    if (id < previous || is_outside(id)) {
+      atomic_lower(first_bad, position);
+    }
+    return id != previous;
+  }
+};
+
+template <class Ids>
+struct check_first_id {
+  Ids ids;
+  std::int64_t n;
+  changes_id changes;
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
+    *changes.first_bad = n > 0 && changes.is_outside(detail::read(ids, 0)) ? 0 : n;
+  }
+};
+
+struct present_ids {
+  const std::int64_t* starts;  // by ordinal, and the end
+  std::int64_t* ids;           // by ordinal
+  std::int64_t* group_firsts;  // for each group of segments, the first ordinal at or past it
+  index_layout layout;
+};
+
+template <class Ids>
+struct note_id {
+  Ids ids;
+  present_ids present;
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t ordinal) const {
+    const auto id = static_cast<std::int64_t>(detail::read(ids, present.starts[ordinal]));
+    present.ids[ordinal] = id;
+    if (present.layout.non_empty != nullptr) {
+      present.layout.non_empty[ordinal] = static_cast<std::uint32_t>(id);
+    }
+  }
+};
+
+struct find_group : present_ids {
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t group) const {
+    group_firsts[group] =
+        detail::first_above(values_at<const std::int64_t*>{ids}, 0, layout.non_empty_count,
+                            (group << id_group_shift) - 1);
+  }
+};
+
+struct find_offset : present_ids {
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t segment) const {
+    const std::int64_t* const group = group_firsts + (segment >> id_group_shift);
+    layout.offsets[segment] = starts[detail::first_above(values_at<const std::int64_t*>{ids},
+                                                         group[0], group[1], segment - 1)];
+  }
+};
+
+template <class Executor, class Ids>
+[[noreturn]] void fail_id(Executor& executor, const Ids& ids, std::int64_t bad,
+                          std::int64_t segment_count) {
+  const int128 id = detail::fetch_element(executor, ids, bad);
+  if (id < 0 || id >= segment_count) {
+    detail::fail<std::invalid_argument>("the id at position ", bad, ", ", id, ", is outside [0, ",
+                                        segment_count, ")");
+  }
+  detail::fail<std::invalid_argument>("ids are not sorted at position ", bad, ": ", id, " follows ",
+                                      detail::fetch_element(executor, ids, bad - 1));
+}
+
+template <class Executor, class Ids, class Allocate>
+built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
+                           std::int64_t segment_count, const Allocate& allocate) {
+  const auto words = detail::make_scratch<std::uint32_t>(executor, ::cuda::ceil_div(n, 32));
+  const auto first_bad = detail::make_scratch<std::int64_t>(executor, 1);
+  const changes_id changes{segment_count, first_bad.data()};
+  executor.for_each(1, check_first_id<Ids>{ids, n, changes});
+  detail::mark_changes(executor, ids, n, changes, words.data());
+
+  const starts_per_word source{words.data(), ::cuda::ceil_div(n, 32), first_bad.data()};
+  const summed_counts<Executor> summed(executor, source.size);
+  const count_summary summary = detail::summarize(executor, source, summed.sums());
+  if (summary.remark < n) {
+    detail::fail_id(executor, ids, summary.remark, segment_count);
+  }
+  const auto count = static_cast<std::int64_t>(summary.sums.items);
+  const index_layout layout(segment_count, n, count, count < segment_count, allocate);
+  const std::int64_t groups = (segment_count >> id_group_shift) + 2;
+  const auto memory =
+      detail::make_scratch<std::int64_t>(executor, layout.has_empty ? (2 * count) + 1 + groups : 0);
+  detail::list_starts(executor, source, summed.sums(), layout,
+                      layout.has_empty ? memory.data() : layout.offsets);
+  if (layout.has_empty) {
+    const present_ids present{memory.data(), memory.data() + count + 1,
+                              memory.data() + (2 * count) + 1, layout};
+    executor.for_each(count, note_id<Ids>{ids, present});
+    executor.for_each(groups, find_group{present});
+    executor.for_each(segment_count + 1, find_offset{present});
+  }
+  detail::finish_index(executor, layout);
+  return {layout};
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

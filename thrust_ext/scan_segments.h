@@ -1,0 +1,49 @@
+// Scans within each segment, with the operations and the sums of `reduce_segments`. `out` may be
+// `items`. Each call returns the end of its output.
+#pragma once
+
+#include <thrust_ext/detail/segments/fold.h>
+#include <thrust_ext/segments.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+
+//!     items   3 1 2 5 4
+//!     counts  3 0 2       ->   3 4 6 5 9
+template <class Policy, class Items, class Segments, class Output,
+          class Operation = ::cuda::std::plus<>, class = detail::index_t<Segments>>
+Output inclusive_scan_segments(const thrust::execution_policy<Policy>& policy, Items items,
+                               const Segments& runs, Output out,
+                               Operation operation = Operation()) {
+  return detail::scan_each<false>(
+      policy, items, runs, out,
+      detail::make_fold<detail::value_t<Items>, Output>(detail::no_init{}, operation));
+}
+
+template <class Items, class Segments, class Output, class Operation = ::cuda::std::plus<>,
+          class = detail::index_t<Segments>>
+Output inclusive_scan_segments(Items items, const Segments& runs, Output out,
+                               Operation operation = Operation()) {
+  return thrust_ext::inclusive_scan_segments(detail::policy_on<Segments, Items, Output>(), items,
+                                             runs, out, operation);
+}
+
+//!     items   3 1 2 5 4
+//!     counts  3 0 2, init 0   ->   0 3 4 0 5
+template <class Policy, class Items, class Segments, class Output, class T,
+          class Operation = ::cuda::std::plus<>, class = detail::index_t<Segments>>
+Output exclusive_scan_segments(const thrust::execution_policy<Policy>& policy, Items items,
+                               const Segments& runs, Output out, T init,
+                               Operation operation = Operation()) {
+  return detail::scan_each<true>(
+      policy, items, runs, out, detail::make_fold<detail::value_t<Items>, Output>(init, operation));
+}
+
+template <class Items, class Segments, class Output, class T, class Operation = ::cuda::std::plus<>,
+          class = detail::index_t<Segments>>
+Output exclusive_scan_segments(Items items, const Segments& runs, Output out, T init,
+                               Operation operation = Operation()) {
+  return thrust_ext::exclusive_scan_segments(detail::policy_on<Segments, Items, Output>(), items,
+                                             runs, out, init, operation);
+}
+
+THRUST_EXT_NAMESPACE_END
