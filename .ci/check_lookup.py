@@ -53,7 +53,7 @@ def unqualified_calls(clang_query: str, options: list[str]) -> Iterator[tuple[Pa
     )
     places = set(re.findall(r'^(\S+):(\d+):(\d+): note: "name" binds here', found.stdout, re.M))
     if not places or "error" in found.stderr:
-        sys.exit(f"clang-query could not read the library:\n{found.stdout[-2000:]}{found.stderr}")
+        sys.exit(f"clang-query could not read the library:\n{found.stderr}")
     for file, line, column in sorted(places):
         text = Path(file).read_text(encoding="utf-8").splitlines()[int(line) - 1][int(column) - 1 :]
         name = re.match(r"([a-zA-Z]\w*)[(<]", text)

@@ -42,13 +42,15 @@
 #endif
 
 // For a function that is given a kernel's address. Another shared library's copy of it would hand
-// the kernel to a CUDA runtime that has not registered it.
-#define THRUST_EXT_HIDDEN __attribute__((visibility("hidden")))
+// the kernel to a CUDA runtime that has not registered it. Hidden visibility would do as well, but
+// nvcc warns of that for instances with local types.
+#define THRUST_EXT_IN_CALLER inline __attribute__((always_inline))
 // For a function whose static state all shared libraries of a process must share.
 #define THRUST_EXT_SHARED __attribute__((visibility("default")))
 
 // Device-debug builds do not inline, and nvlink refuses a kernel that may use fewer registers than
-// a function that it calls.
+// a function that it calls. So they drop the limit on blocks, and the large functions of a kernel
+// with 1024 threads are `__forceinline__`.
 #ifdef __CUDACC_DEBUG__
 #define THRUST_EXT_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
 #else

@@ -22,10 +22,15 @@ inline constexpr int host_stretch = 1024;
 
 namespace gpu {
 
-//! The largest block there is, with a thread to an item.
+//! The largest block there is, with a thread to an item. Device-debug code needs more registers
+//! than that leaves a thread.
+#ifdef __CUDACC_DEBUG__
+inline constexpr int small_tile = 256;
+#else
 inline constexpr int small_tile = 1024;
+#endif
 //! Up to here one block is faster than the dozen launches of a route.
-inline constexpr int largest_small_scan = 8 * small_tile;
+inline constexpr int largest_small_scan = 8192;
 
 // Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor
 // within its shared memory.

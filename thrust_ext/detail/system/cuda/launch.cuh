@@ -16,7 +16,8 @@ namespace detail::gpu {
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
-THRUST_EXT_HIDDEN inline void check(cudaError_t code) {
+//! Hidden, so that it clears the error in the CUDA runtime of the shared library that calls it.
+__attribute__((visibility("hidden"))) inline void check(cudaError_t code) {
   if (code == cudaSuccess) {
     return;
   }
@@ -67,8 +68,8 @@ inline std::int64_t processor_count() {
 
 //! Launches at most 2^31 - 1 blocks, and nothing for none.
 template <class... Parameters, class... Arguments>
-THRUST_EXT_HIDDEN void launch(void (*kernel)(Parameters...), std::int64_t blocks, int threads,
-                              cudaStream_t stream, const Arguments&... arguments) {
+THRUST_EXT_IN_CALLER void launch(void (*kernel)(Parameters...), std::int64_t blocks, int threads,
+                                 cudaStream_t stream, const Arguments&... arguments) {
   if (blocks == 0) {
     return;
   }
@@ -83,9 +84,9 @@ THRUST_EXT_HIDDEN void launch(void (*kernel)(Parameters...), std::int64_t blocks
 //! Launches no more blocks than the device holds at once. The kernel strides over its work, so a
 //! launch that finds nothing to do ends within microseconds.
 template <class... Parameters, class... Arguments>
-THRUST_EXT_HIDDEN void launch_resident(void (*kernel)(Parameters...), std::int64_t blocks,
-                                       int threads, cudaStream_t stream,
-                                       const Arguments&... arguments) {
+THRUST_EXT_IN_CALLER void launch_resident(void (*kernel)(Parameters...), std::int64_t blocks,
+                                          int threads, cudaStream_t stream,
+                                          const Arguments&... arguments) {
   int each = 0;
   gpu::check(::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
   gpu::launch(kernel, lesser(blocks, processor_count() * larger(each, 1)), threads, stream,

@@ -63,16 +63,16 @@ class workspace {
   }
 
   template <class Kernel, class... Arguments>
-  THRUST_EXT_HIDDEN void launch(Kernel kernel, std::int64_t blocks, int threads,
-                                const Arguments&... arguments) const {
+  THRUST_EXT_IN_CALLER void launch(Kernel kernel, std::int64_t blocks, int threads,
+                                   const Arguments&... arguments) const {
     if (!measuring()) {
       gpu::launch(kernel, blocks, threads, stream_, arguments...);
     }
   }
 
   template <class Kernel, class... Arguments>
-  THRUST_EXT_HIDDEN void launch_resident(Kernel kernel, std::int64_t blocks, int threads,
-                                         const Arguments&... arguments) const {
+  THRUST_EXT_IN_CALLER void launch_resident(Kernel kernel, std::int64_t blocks, int threads,
+                                            const Arguments&... arguments) const {
     if (!measuring()) {
       gpu::launch_resident(kernel, blocks, threads, stream_, arguments...);
     }

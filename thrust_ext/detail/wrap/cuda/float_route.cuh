@@ -96,8 +96,9 @@ __global__ void __launch_bounds__(float_route_threads)
 //! Runs the loop from the state that `element` stands for until the segment at a cut is within the
 //! window again. Stores the states at the cuts that it passes, and returns the element reached.
 template <class Input, class Item>
-__device__ int cross_from(const Input& input, const chain& links, const chunk_states<Item>& chunks,
-                          const wrap_state<Item>& carried, int element) {
+__device__ __forceinline__ int cross_from(const Input& input, const chain& links,
+                                          const chunk_states<Item>& chunks,
+                                          const wrap_state<Item>& carried, int element) {
   static_assert(float_window == float_tile);
   using loop_type = tile_loop<decltype(input.step.local()), Item>;
   __shared__ typename loop_type::storage memory;

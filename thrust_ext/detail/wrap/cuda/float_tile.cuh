@@ -18,8 +18,8 @@ inline constexpr int float_tile = 1024;
 
 //! The segment that is open after the 32 staged items around `head`, if one starts there.
 template <class Step, class Item>
-__device__ cursor<Item> run_from_head(const Step& step, const Item* staged, int head,
-                                      std::uint32_t breaks) {
+__device__ __forceinline__ cursor<Item> run_from_head(const Step& step, const Item* staged,
+                                                      int head, std::uint32_t breaks) {
   const int first = head & -warp_size;
   const auto group = *reinterpret_cast<const vector<Item, warp_size>*>(staged + first);
   cursor<Item> open{0, first};
@@ -51,7 +51,8 @@ class tile_loop {
 
   //! Returns the segment that is open after the tile. Positions count from the tile's start, and
   //! `breaks` are the key bits of this thread's group.
-  __device__ cursor<Item> run(cursor<Item> open, Item item, std::uint32_t breaks) const {
+  __device__ __forceinline__ cursor<Item> run(cursor<Item> open, Item item,
+                                              std::uint32_t breaks) const {
     const int place = thread_in_block();
     Item moved = detail::exact_add(detail::exact_add(open.sum, item), -open.sum);
     block_scan(chip_.scan).InclusiveSum(moved, moved);
@@ -119,7 +120,7 @@ class tile_loop {
   }
 
   //! Replaces the guesses after `first` by plain sums, until it sees that the limit was passed.
-  __device__ void add_in_order(int first) const {
+  __device__ __forceinline__ void add_in_order(int first) const {
     constexpr int width = 64 / sizeof(Item);  // two batches fit the registers
     using batch = vector<Item, width>;
     const auto load = [&](int place) {
@@ -147,7 +148,7 @@ class tile_loop {
 
   //! Each lane sums up to its own item, and the first that starts a segment gives its exit. So only
   //! additions wait for each other, however many segments end in the group.
-  __device__ cursor<Item> cross_group(cursor<Item> open, int group) const {
+  __device__ __forceinline__ cursor<Item> cross_group(cursor<Item> open, int group) const {
     const int place = (group * warp_size) + lane_index();
     const auto items = reinterpret_cast<const vector<Item, warp_size>*>(chip_.items)[group];
     const cursor<Item> exit = chip_.exits[place];

@@ -33,8 +33,8 @@ __device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n, b
 //! `tested` has the sums that the rule tests, with `above_every_sum` at key breaks and past the
 //! end.
 template <class Job, class Sum>
-__device__ int find_own_head(const Job& job, const typename Job::state& carried, Sum before,
-                             Sum* tested) {
+__device__ __forceinline__ int find_own_head(const Job& job, const typename Job::state& carried,
+                                             Sum before, Sum* tested) {
   __shared__ Sum inner[small_tile];
   __shared__ std::uint16_t links[small_tile];
   __shared__ bool is_head[small_tile + 1];
@@ -73,7 +73,8 @@ __device__ int find_own_head(const Job& job, const typename Job::state& carried,
 }
 
 template <class Job>
-__device__ void scan_integer_tile(const Job& job, int length, typename Job::outcome& outcome) {
+__device__ __forceinline__ void scan_integer_tile(const Job& job, int length,
+                                                  typename Job::outcome& outcome) {
   using sum_type = batch_sum_t<typename Job::item_type>;
   using sum_scan = cub::BlockScan<sum_type, small_tile, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ typename sum_scan::TempStorage storage;
@@ -114,7 +115,8 @@ __device__ void scan_integer_tile(const Job& job, int length, typename Job::outc
 }
 
 template <class Job>
-__device__ void scan_float_tile(const Job& job, int length, typename Job::outcome& outcome) {
+__device__ __forceinline__ void scan_float_tile(const Job& job, int length,
+                                                typename Job::outcome& outcome) {
   using item = typename Job::item_type;
   __shared__ item staged[small_tile];
   if (thread_in_block() < length) {
@@ -129,8 +131,8 @@ __device__ void scan_float_tile(const Job& job, int length, typename Job::outcom
 }
 
 //! Leaves its outcome in `control`, and in `result` unless that is null.
-template <class Job>
-__global__ void __launch_bounds__(small_tile)
+template <class Job, int Threads = small_tile>
+__global__ void __launch_bounds__(Threads)
     scan_small(Job job, int n, typename Job::state start, bool checks_first,
                wrap_control<typename Job::item_type>* control, status* result) {
   __shared__ cub::Uninitialized<typename Job::outcome> storage;

@@ -11,8 +11,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int peak_threads = warp_size * warp_size;
-
 //! The peak of a strip in which the key changes: every open segment ends there.
 template <class Sum>
 __device__ constexpr Sum above_every_sum() {
@@ -146,29 +144,35 @@ struct gated_total {
   }
 };
 
+//! A block to a node of the top level.
 template <class Sum>
-__global__ void __launch_bounds__(peak_threads)
+__global__ void __launch_bounds__(summary_threads)
     build_peak_tree(strip_index<Sum> index, gate route) {
-  __shared__ Sum of_warp[warp_size];
+  __shared__ Sum of_group[warp_size];
   if (!route.is_open()) {
     return;
   }
-  const auto strip = static_cast<int>(thread_index());
-  Sum peak = -gpu::above_every_sum<Sum>();
-  if (strip < index.count) {
-    peak = index.peaks[strip];
-    peak += peak == gpu::above_every_sum<Sum>() ? 0 : index.bases[strip];
-    index.peaks[strip] = peak;
-  }
-  peak = gpu::warp_max(peak);
-  if (lane_index() == 0) {
-    of_warp[warp_in_block()] = peak;
+#pragma unroll
+  for (int turn = 0; turn < warp_size * warp_size / summary_threads; ++turn) {
+    const int group = (turn * (summary_threads / warp_size)) + warp_in_block();
+    const int node = (static_cast<int>(blockIdx.x) * warp_size) + group;
+    const int strip = (node * warp_size) + lane_index();
+    Sum peak = -gpu::above_every_sum<Sum>();
     if (strip < index.count) {
-      index.peaks[index.start_of(1) + warp_index()] = peak;
+      peak = index.peaks[strip];
+      peak += peak == gpu::above_every_sum<Sum>() ? 0 : index.bases[strip];
+      index.peaks[strip] = peak;
+    }
+    peak = gpu::warp_max(peak);
+    if (lane_index() == 0) {
+      of_group[group] = peak;
+      if (strip < index.count) {
+        index.peaks[index.start_of(1) + node] = peak;
+      }
     }
   }
   __syncthreads();
-  peak = gpu::warp_max(of_warp[lane_index()]);
+  const Sum peak = gpu::warp_max(of_group[lane_index()]);
   if (threadIdx.x == 0) {
     index.peaks[index.start_of(2) + blockIdx.x] = peak;
   }
@@ -192,7 +196,7 @@ auto enqueue_strip_index(workspace& space, const Input& input, int n, const chai
     return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count,
                                          space.stream());
   });
-  space.launch(build_peak_tree<sum>, index.size_of(2), peak_threads, index, links.route);
+  space.launch(build_peak_tree<sum>, index.size_of(2), summary_threads, index, links.route);
   return index;
 }
 

@@ -31,8 +31,8 @@ void launch_row_fold(Executor& executor, std::int64_t threads, const Function& f
 }
 
 template <class Executor, class Kernel, class... Arguments>
-THRUST_EXT_HIDDEN void launch_warps(Executor& executor, Kernel kernel, std::int64_t warps,
-                                    const Arguments&... arguments) {
+THRUST_EXT_IN_CALLER void launch_warps(Executor& executor, Kernel kernel, std::int64_t warps,
+                                       const Arguments&... arguments) {
   gpu::launch(kernel, ::cuda::ceil_div(warps, fold_warps), fold_warps * warp_size,
               executor.stream(), arguments...);
 }

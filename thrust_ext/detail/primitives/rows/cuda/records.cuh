@@ -87,7 +87,7 @@ template <class... Iterators, std::size_t... Columns>
 struct record_layout<::cuda::std::tuple<Iterators...>, std::index_sequence<Columns...>> {
   using columns = ::cuda::std::tuple<Iterators...>;
   static constexpr std::size_t column_count = sizeof...(Iterators);
-  static constexpr auto plan = detail::plan_record<value_t<Iterators>...>();
+  static constexpr auto plan = gpu::plan_record<value_t<Iterators>...>();
   static constexpr std::size_t bytes = plan.bytes;
   template <std::size_t Column>
   static constexpr int place = plan.places[Column];
