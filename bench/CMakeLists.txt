@@ -1,18 +1,12 @@
-set(BENCHMARK_ENABLE_TESTING OFF)
-set(BENCHMARK_ENABLE_INSTALL OFF)
-thrust_ext_require(benchmark 1.7 benchmark 1.8.4 https://github.com/google/benchmark.git)
+thrust_ext_program(scoreboard main.cu segments.cu segment_iterators.cu matrix.cu fold.cu sort.cu wrap.cu)
 
-set(topics wrap_scan sort)
-if(THRUST_EXT_SYSTEM STREQUAL CUDA)
-  list(APPEND topics expand reduce_segments broadcast latency)
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME scoreboard.covers_reference
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_rows.py $<TARGET_FILE:scoreboard>
+                   ${THRUST_EXT_SYSTEM})
 endif()
-
-add_library(bench_main OBJECT main.cu)
-set_source_files_properties(main.cu PROPERTIES LANGUAGE ${THRUST_EXT_LANGUAGE})
-target_link_libraries(bench_main PUBLIC thrust_ext_settings benchmark::benchmark)
-add_custom_target(benchmarks)
-foreach(topic IN LISTS topics)
-  thrust_ext_program(bench_${topic} ${topic}.cu)
-  target_link_libraries(bench_${topic} PRIVATE bench_main)
-  add_dependencies(benchmarks bench_${topic})
-endforeach()
+if(NOT THRUST_EXT_SYSTEM STREQUAL CUDA)
+  # Each row checks its result, so the small ones are a test of the scoreboard itself.
+  thrust_ext_test(scoreboard.small_rows scoreboard --profile --filter /small$)
+endif()

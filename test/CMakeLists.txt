@@ -2,20 +2,25 @@ thrust_ext_require(Catch2 3.3 catch2 3.6.0 https://github.com/catchorg/Catch2.gi
 # Clang 22 calls the __COUNTER__ that Catch2 would use an extension.
 add_compile_definitions(CATCH_CONFIG_NO_COUNTER)
 
-set(topics segments segment_iterators expand stock_calls reduce_segments scan_segments reduce_matrix sums overlap
-           matrix_iterators broadcast_transform
+include_directories(.)
+
+# The slowest to compile come first.
+set(topics stock_calls overlap faults sort_keys sort_tuples sort_rows
            wrap_integers wrap_types wrap_floats
-           zip sort_keys sort_tuples sort_rows
-           faults real_data)
+           reduce_segments scan_segments reduce_matrix sums
+           segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
-  list(APPEND topics nosync streams scale)
+  list(PREPEND topics nosync streams scale)
 endif()
 set(THRUST_EXT_TEST_TOPICS "" CACHE STRING "Build only these test files, and no other kind of test")
 if(THRUST_EXT_TEST_TOPICS)
   set(topics ${THRUST_EXT_TEST_TOPICS})
 endif()
 
-list(TRANSFORM topics APPEND .cu OUTPUT_VARIABLE sources)
+foreach(topic IN LISTS topics)
+  file(GLOB source ${topic}.cu */${topic}.cu)
+  list(APPEND sources ${source})
+endforeach()
 thrust_ext_program(tests main.cu ${sources})
 target_link_libraries(tests PRIVATE Catch2::Catch2)
 foreach(topic IN LISTS topics)
@@ -42,7 +47,7 @@ if(Python3_FOUND)
   add_custom_command(OUTPUT doc_samples.cu DEPENDS doc_samples.py ${pages}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.py doc_samples.cu ${pages})
   thrust_ext_program(doc_samples main.cu ${CMAKE_CURRENT_BINARY_DIR}/doc_samples.cu)
-  target_include_directories(doc_samples PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  target_include_directories(doc_samples BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   target_link_libraries(doc_samples PRIVATE Catch2::Catch2)
   thrust_ext_test(doc_samples doc_samples)
 else()

@@ -77,7 +77,7 @@ auto make_padded_iterator(Items items, const Segments& runs, std::int64_t width,
   const uniform_segments rows(runs.segment_count(), detail::non_negative("the width", width));
   return detail::make_segmented_iterator(
       detail::padded_contents<Items, detail::index_t<Segments>>{
-          {}, items, detail::index_for_items(runs), fill},
+          {}, items, detail::index_for_items(runs), detail::constant_function(fill)},
       detail::index_of(rows));
 }
 

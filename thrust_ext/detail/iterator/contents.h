@@ -8,6 +8,18 @@ namespace detail {
 
 template <class T>
 struct constant_function {
+  // Spelled out, so that nvcc accepts a `T` whose own members are for the host only.
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE explicit constant_function(const T& held) : value(held) {}
+  THRUST_EXT_EITHER_SIDE
+  constant_function() = default;
+  THRUST_EXT_EITHER_SIDE
+  constant_function(const constant_function&) = default;
+  THRUST_EXT_EITHER_SIDE
+  constant_function& operator=(const constant_function&) = default;
+  THRUST_EXT_EITHER_SIDE
+  ~constant_function() = default;
+
   T value;
 
   THRUST_EXT_EITHER_SIDE

@@ -97,8 +97,7 @@ class zip_reference : public ::cuda::std::tuple<References...> {
   THRUST_EXT_EITHER_SIDE
   template <class... Values, std::enable_if_t<sizeof...(Values) == sizeof...(References), int> = 0>
   THRUST_EXT_HOST_DEVICE operator ::cuda::std::tuple<Values...>() const {
-    const auto row = stock();
-    return row;
+    return as_tuple<Values...>(std::index_sequence_for<Values...>{});
   }
 
   THRUST_EXT_EITHER_SIDE
@@ -111,6 +110,20 @@ class zip_reference : public ::cuda::std::tuple<References...> {
   }
 
  private:
+  THRUST_EXT_EITHER_SIDE
+  template <class Value, class Reference>
+  THRUST_EXT_HOST_DEVICE static Value as_value(Reference& reference) {
+    return reference;
+  }
+
+  THRUST_EXT_EITHER_SIDE
+  template <class... Values, std::size_t... Columns>
+  THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<Values...> as_tuple(
+      std::index_sequence<Columns...> /*columns*/) const {
+    return ::cuda::std::tuple<Values...>(zip_reference::as_value<Values>(
+        ::cuda::std::get<Columns>(static_cast<const base&>(*this)))...);
+  }
+
   THRUST_EXT_EITHER_SIDE
   template <class Row>
   THRUST_EXT_HOST_DEVICE void assign(const Row& row) const {

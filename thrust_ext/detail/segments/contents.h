@@ -31,11 +31,11 @@ template <class Items>
 struct item_or_fill {
   Items items;
   std::int64_t count;
-  value_t<Items> fill;
+  constant_function<value_t<Items>> fill;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE value_t<Items> operator()(std::int64_t rank) const {
-    return rank < count ? detail::read(items, rank) : fill;
+    return rank < count ? detail::read(items, rank) : fill(rank);
   }
 };
 
@@ -46,7 +46,7 @@ struct padded_contents : contents_traits {
 
   Items items;
   Index index;
-  value_t<Items> fill;
+  constant_function<value_t<Items>> fill;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {

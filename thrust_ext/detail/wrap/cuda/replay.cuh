@@ -114,7 +114,7 @@ class chunk_replay {
       if constexpr (writes_sums) {
         result_type result{};
         if (!detail::convert_exactly(open.sum, result)) {
-          result = {};
+          result = result_type{};
           outcome = outcome.failed() ? outcome : typename Job::outcome{{open.sum, 0}, place + k};
         }
         slots[k].result = result;
