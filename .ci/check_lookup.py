@@ -22,14 +22,13 @@ callExpr(
   anyOf(
     callee(unresolvedLookupExpr().bind("name")),
     allOf(
-      callee(functionDecl(hasAncestor(namespaceDecl(hasName("thrust_ext"))), unless(cxxMethodDecl()))),
+      callee(functionDecl(hasAncestor(namespaceDecl(hasName("thrust_ext"))),
+                          unless(cxxMethodDecl()))),
       callee(expr(ignoringImplicit(declRefExpr().bind("name")))),
-      hasAnyArgument(hasType(qualType(matchesCudaType))))))
-""".replace(
-    "matchesCudaType",
-    'hasCanonicalType(anyOf(hasDeclaration(namedDecl(matchesName("^::cuda[A-Z]"))), '
-    'pointsTo(namedDecl(matchesName("^::CU")))))',
-)
+      hasAnyArgument(hasType(hasCanonicalType(anyOf(
+        hasDeclaration(namedDecl(matchesName("^::cuda[A-Z]"))),
+        pointsTo(namedDecl(matchesName("^::CU"))))))))))
+"""
 
 # These are only ever given built-in numbers, which have no namespace. `swap` is meant to be found.
 ALLOWED = {"lesser", "larger", "low_bits", "clamp_to", "swap", "atomicMin", "atomicOr"}

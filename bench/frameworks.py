@@ -1,38 +1,150 @@
-"""Times PyTorch and CuPy, where installed, on the jobs of the C++ benchmarks.
+"""Adds the times of PyTorch and CuPy, where installed, to the rows of a run on a GPU.
 
-Usage: frameworks.py OUTPUT. Inputs have the same distributions as there, from another generator.
+Usage: frameworks.py RESULTS_FILE. Inputs have the rows' sizes and distributions, from another
+generator. Each framework is told all that our call is told, and uses its own warm allocator.
 """
 
 import importlib
 import importlib.util
-import json
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-Job = tuple[str, Callable[[], object]]
-ROWS = 1 << 26
-WIDTHS = (3, 24, 255, 1024, 4099, 65537)
-KEY_RANGES = {"24": (100, 365, 200), "47": (1000, 10**6, 86400), "96": (1 << 32,) * 3}
+from results import Row, read_rows, write_rows
+
+Call = Callable[[], object]
+TYPES = {"uint8", "int16", "int32", "int64", "float16", "float32", "float64"}
+KEY_RANGES = {
+    "24 bits": (100, 365, 200),
+    "47 bits": (1000, 10**6, 86400),
+    "96 bits": (1 << 32,) * 3,
+}
 
 
-class Torch:
-    name = "torch"
+class Framework:
+    """Makes the inputs of a row, and the calls that the two frameworks spell alike."""
 
-    def __init__(self, module: Any) -> None:
+    def __init__(self, module: Any, row: Row) -> None:
         self.xp = module
-        self.wait = module.cuda.synchronize
-        self.repeat = module.repeat_interleave
+        self.row = row
+        self.dtype = row.type.split(",")[0]
+        self.facts = {name: int(value) for name, value in row.facts.items()}
 
+    def uniform(self, count: int) -> Any:
+        raise NotImplementedError
+
+    def convert(self, values: Any, dtype: str) -> Any:
+        raise NotImplementedError
+
+    def own_job(self) -> Call | None:
+        raise NotImplementedError
+
+    def numbers(self, count: int, span: int = 100, dtype: str = "", least: int = 0) -> Any:
+        return self.convert(self.uniform(count) * span + least, dtype or self.dtype)
+
+    def matrix(self) -> Any:
+        return self.numbers(self.facts["items"]).reshape(-1, self.facts["columns"])
+
+    def counts(self) -> Any:
+        segments = self.facts["segments"]
+        total = self.facts["items"] // self.facts.get("columns", 1)
+        kind = self.row.shape.split(",")[0]
+        if kind == "Pareto":
+            return self.convert((self.uniform(segments) ** (-1 / 1.1)).clip(1, total / 25), "int64")
+        if kind == "one giant":
+            counts = self.numbers(segments, 0, "int64", 1)
+            counts[segments // 2] = total - segments + 1
+            return counts
+        if kind == "90% zeros":
+            return self.numbers(segments, 99, "int64", 1) * (self.uniform(segments) < 0.1)
+        return self.numbers(segments, int(kind.removeprefix("1..")), "int64", 1)
+
+    def key(self, span: int) -> Any:
+        return self.numbers(self.facts["items"], span, "int32", -span // 2)
+
+    def job(self) -> Call | None:
+        """The call that does the row's job, if the framework has one."""
+        name = self.row.call
+        if name == "argsort" and self.row.shape in KEY_RANGES:
+            return self.own_job()
+        if self.dtype not in TYPES or self.row.interface == "reduce":
+            return None
+        adds = self.row.interface in ("eager", "transform") and "," not in self.row.type
+        if adds and name in ("transform_with_row", "make_row_broadcast_iterator"):
+            matrix, row = self.matrix(), self.numbers(self.facts["columns"])
+            return lambda: matrix + row
+        if adds and name in ("transform_with_column", "make_column_broadcast_iterator"):
+            matrix, column = self.matrix(), self.numbers(self.facts["rows"])[:, None]
+            return lambda: matrix + column
+        if self.row.interface == "transform":
+            return None
+        if name in ("reduce_rows", "reduce_columns"):
+            matrix = self.matrix()
+            return lambda: matrix.sum(1 if name == "reduce_rows" else 0)
+        if name == "make_row_gather_iterator":
+            matrix = self.matrix()
+            rows = self.numbers(len(matrix), len(matrix), "int64")
+            return lambda: matrix[rows]
+        if name == "make_cycle_iterator":
+            row = self.numbers(self.facts["columns"])
+            return lambda: self.xp.tile(row, (self.facts["rows"],))
+        if name == "soa_permute":
+            columns = [self.key(1 << 32) for _ in range(self.facts["columns"])]
+            rows = self.numbers(self.facts["items"], self.facts["items"], "int64")
+            return lambda: [column[rows] for column in columns]
+        return self.own_job()
+
+    def sort_input(self) -> tuple[Any, list[Any]]:
+        span = 1 << self.facts["bits"]
+        keys = self.convert((self.uniform(self.facts["items"]) - 0.5) * float(span), self.dtype)
+        return keys, [self.key(1 << 32) for _ in range(self.facts["columns"])]
+
+
+class PyTorch(Framework):
     def uniform(self, count: int) -> Any:
         return self.xp.rand(count, dtype=self.xp.float64, device="cuda")
 
     def convert(self, values: Any, dtype: str) -> Any:
         return values.to(getattr(self.xp, dtype))
+
+    def own_job(self) -> Call | None:
+        torch, name = self.xp, self.row.call
+        if name in ("expand", "make_expand_iterator"):
+            counts, values = self.counts(), self.numbers(self.facts["segments"])
+            total = int(counts.sum())
+            return lambda: torch.repeat_interleave(values, counts, output_size=total)
+        if name == "make_repeat_iterator":
+            values = self.numbers(self.facts["rows"])
+            return lambda: torch.repeat_interleave(values, self.facts["columns"])
+        if name == "make_transpose_iterator":
+            matrix = self.numbers(self.facts["items"]).reshape(self.facts["columns"], -1)
+            return lambda: matrix.T.contiguous()
+        if name == "segments_from_keys":
+            keys = torch.repeat_interleave(self.numbers(self.facts["segments"]), self.counts())
+            return lambda: torch.unique_consecutive(keys, return_counts=True)
+        if name in ("reduce_segments", "reduce_row_segments") and self.dtype.startswith("float"):
+            return self.segment_sums()
+        if name == "soa_sort_by_key":
+            keys, columns = self.sort_input()
+            return lambda: self.sort_rows(keys, columns)
+        if name == "argsort":
+            columns = [self.key(span) for span in KEY_RANGES[self.row.shape]]
+            return lambda: self.lexsort(columns)
+        return None
+
+    def segment_sums(self) -> Call:
+        torch, counts = self.xp, self.counts()
+        total = int(counts.sum())
+        items = self.numbers(total * self.facts.get("columns", 1))
+        items = items.reshape(total, -1) if "columns" in self.facts else items
+        if "gathered" in self.row.type:
+            rows = self.numbers(total, total, "int64")
+            bag = torch.nn.functional.embedding_bag
+            return lambda: bag(rows, items, counts.cumsum(0) - counts, mode="sum")
+        return lambda: torch.segment_reduce(items, "sum", lengths=counts, unsafe=True)
 
     def sort_rows(self, keys: Any, columns: list[Any]) -> object:
         ordered, order = self.xp.sort(keys, stable=True)
@@ -46,65 +158,38 @@ class Torch:
         return order
 
 
-class CuPy:
-    name = "cupy"
-
-    def __init__(self, module: Any) -> None:
-        self.xp = module
-        self.wait = module.cuda.runtime.deviceSynchronize
-        self.repeat = module.repeat
-
+class CuPy(Framework):
     def uniform(self, count: int) -> Any:
         return self.xp.random.random(count)
 
     def convert(self, values: Any, dtype: str) -> Any:
         return values.astype(dtype)
 
+    def own_job(self) -> Call | None:
+        cupy, name = self.xp, self.row.call
+        if name == "expand":
+            counts, values = self.counts(), self.numbers(self.facts["segments"])
+            return lambda: cupy.repeat(values, counts)
+        if name == "make_transpose_iterator":
+            matrix = self.numbers(self.facts["items"]).reshape(self.facts["columns"], -1)
+            return lambda: cupy.ascontiguousarray(matrix.T)
+        if name == "soa_sort_by_key":
+            keys, columns = self.sort_input()
+            return lambda: self.sort_rows(keys, columns)
+        if name == "argsort":
+            columns = [self.key(span) for span in KEY_RANGES[self.row.shape]]
+            return lambda: cupy.lexsort(cupy.stack(columns[::-1]))
+        return None
+
     def sort_rows(self, keys: Any, columns: list[Any]) -> object:
         order = self.xp.argsort(keys)
         return keys[order], [column[order] for column in columns]
 
-    def lexsort(self, keys: list[Any]) -> object:
-        return self.xp.lexsort(self.xp.stack(keys[::-1]))
 
-
-def jobs(library: Torch | CuPy) -> Iterator[Job]:
-    def integers(count: int, span: int, least: int = 0) -> Any:
-        return library.convert(library.uniform(count) * span + least, "int32")
-
-    giant = integers(1 << 20, 0, 1)
-    giant[1 << 19] = 1 << 28
-    distributions = {
-        "1..7": integers(1 << 26, 7, 1),
-        "1..127": integers(1 << 22, 127, 1),
-        "1..8191": integers(1 << 16, 8191, 1),
-        "90% zeros": integers(1 << 26, 79, 1) * (integers(1 << 26, 10) == 0),
-        "Pareto": library.convert((library.uniform(1 << 25) ** (-1 / 1.1)).clip(1, 1e7), "int32"),
-        "one giant": giant,
-    }
-    for name, counts in distributions.items():
-        yield f"expand/{name}", partial(library.repeat, integers(len(counts), 1 << 30), counts)
-
-    for width in WIDTHS:
-        rows = (1 << 28) // width
-        matrix = library.convert(library.uniform(rows * width), "float32").reshape(rows, width)
-        row = library.convert(library.uniform(width), "float32")
-        yield f"broadcast_float/{width}", partial(library.xp.add, matrix, row)
-
-    def key(span: int) -> Any:
-        return integers(ROWS, span, -span // 2)
-
-    for name in ("1 column", "3 columns", "8 columns", "16 columns"):
-        columns = [key(1 << 32) for _ in range(int(name.split()[0]))]
-        yield f"sort_2^26/{name}", partial(library.sort_rows, key(1 << 32), columns)
-    for bits, spans in KEY_RANGES.items():
-        yield f"sort_2^26/{bits}-bit keys", partial(library.lexsort, [key(span) for span in spans])
-
-
-def milliseconds(call: Callable[[], object], wait: Callable[[], object]) -> float:
-    """The median of five runs after a warm-up."""
-    times = []
-    for _ in range(6):
+def milliseconds(call: Call, wait: Call) -> float:
+    """The median of five runs after a warm-up, or one run if that takes over 20 ms."""
+    times: list[float] = []
+    while len(times) < (2 if times[1:] and times[1] > 20 else 6):
         wait()
         start = time.perf_counter()
         call()
@@ -113,21 +198,25 @@ def milliseconds(call: Callable[[], object], wait: Callable[[], object]) -> floa
     return statistics.median(times[1:])
 
 
-def main(output: Path) -> None:
-    context = {}
-    cases = []
-    for kind in (Torch, CuPy):
-        if importlib.util.find_spec(kind.name) is None:
-            print(f"Skipping {kind.name}: it is not installed")
+def main(file: Path) -> None:
+    rows = read_rows(file)
+    for kind in (PyTorch, CuPy):
+        package = "torch" if kind is PyTorch else "cupy"
+        if importlib.util.find_spec(package) is None:
+            print(f"Skipping {kind.__name__}: it is not installed")
             continue
-        library = kind(importlib.import_module(kind.name))
-        context[kind.name] = library.xp.__version__
-        for name, call in jobs(library):
+        module = importlib.import_module(package)
+        wait = module.cuda.synchronize if kind is PyTorch else module.cuda.runtime.deviceSynchronize
+        for row in rows:
+            row.system += f", {kind.__name__} {module.__version__.split('+')[0]}"
             try:
-                cases.append({"name": name, kind.name: milliseconds(call, library.wait)})
-            except (TypeError, ValueError) as refusal:
-                print(f"Skipping {name} in {kind.name}: {refusal}")
-    output.write_text(json.dumps({"context": context, "benchmarks": cases}), encoding="utf-8")
+                if call := kind(module, row).job():
+                    row.peers[kind.__name__] = milliseconds(call, wait)
+            except (TypeError, ValueError, RuntimeError) as refusal:
+                print(f"Skipping {row.label} in {kind.__name__}: {refusal}")
+        if kind is PyTorch:
+            module.cuda.empty_cache()
+    write_rows(file, rows)
 
 
 if __name__ == "__main__":

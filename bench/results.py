@@ -1,38 +1,58 @@
-"""The JSON files that one run of the benchmarks wrote."""
+"""The rows that one run of the scoreboard wrote. Times are in milliseconds."""
 
 import json
-from collections import defaultdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-Case = dict[str, float]
+
+@dataclass
+class Row:
+    system: str
+    seed: int
+    feature: str
+    label: str
+    times: dict[str, float]
+    peers: dict[str, float]
+    yardsticks: dict[str, float]
+    facts: dict[str, float]
+
+    def __post_init__(self) -> None:
+        self.call, self.interface, self.type, self.shape, self.size = self.label.split("/")
+
+    @property
+    def job(self) -> str:
+        """What was called, on which type."""
+        through = {"eager": "`{}`", "nosync": "`nosync::{}`"}
+        name = through.get(self.interface, f"`{self.interface}` of `{{}}`").format(self.call)
+        return f"{name}, {self.type}"
+
+    @property
+    def floors(self) -> float:
+        return self.times["ours"] / self.times["floor"]
+
+    @property
+    def built_floors(self) -> float | None:
+        return self.times["built"] / self.times["built_floor"] if "built" in self.times else None
+
+    @property
+    def best_peer(self) -> str | None:
+        return min(self.peers, key=self.peers.__getitem__, default=None)
+
+    @property
+    def of_peer(self) -> float | None:
+        return self.times["ours"] / min(self.peers.values()) if self.peers else None
+
+    @property
+    def gap(self) -> float:
+        """Our time over the goal: half the best peer's, or the floor where that is nearer."""
+        return self.times["ours"] / max(
+            self.times["floor"], min(self.peers.values(), default=0) / 2
+        )
 
 
-class Run:
-    """Cases by group and name, each with its times in milliseconds and its other counters."""
-
-    def __init__(self, folder: Path) -> None:
-        self.context: dict[str, str] = {}
-        self.groups: dict[str, dict[str, Case]] = defaultdict(dict)
-        # Sorted so that the frameworks' times are added to cases that are already in order.
-        for file in sorted(folder.glob("*.json"), key=lambda file: file.stem == "frameworks"):
-            content = json.loads(file.read_text(encoding="utf-8"))
-            self.context.update(content["context"])
-            for entry in content["benchmarks"]:
-                # Where a case is repeated, its medians follow the single runs and replace them.
-                statistic = entry.get("aggregate_name", "median")
-                if statistic == "median" and not entry.get("error_occurred"):
-                    group, name = entry["name"].split("/")[:2]
-                    counters = {k: v for k, v in entry.items() if isinstance(v, float)}
-                    self.groups[group].setdefault(name, {}).update(counters)
-
-    def sorts_by_size(self, job: str) -> dict[str, Case]:
-        return {
-            group.removeprefix("sort_"): cases[job]
-            for group, cases in self.groups.items()
-            if group.startswith("sort_") and job in cases
-        }
+def read_rows(file: Path) -> list[Row]:
+    return [Row(**json.loads(line)) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
-def best_stock(case: Case) -> float:
-    """The time of the faster stock sort."""
-    return min(case[recipe] for recipe in ("zipped", "gathers") if recipe in case)
+def write_rows(file: Path, rows: list[Row]) -> None:
+    file.write_text("".join(json.dumps(asdict(row)) + "\n" for row in rows), encoding="utf-8")

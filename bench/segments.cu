@@ -281,7 +281,11 @@ void add_segment_rows() {
 
   for_lengths(true, adder("segments_from_counts", "eager", "int32", time_from_counts));
   for (const size scale : {size::small, size::medium}) {
-    adder("segments_from_counts", "eager", "int32", time_from_counts)(lengths::tiny, scale);
+    add({"segments", "segments_from_counts", "eager", "int32", "1..9, that many counts", scale},
+        [](row& found) {
+          found.n *= 5;
+          time_from_counts(found, lengths::tiny);
+        });
   }
   for_lengths(true, adder("segments_from_offsets", "eager", "int32", time_from_offsets));
   for_lengths(true, adder("segments_from_sorted_ids", "eager", "int32", time_from_ids));

@@ -34,8 +34,8 @@ auto make_pitched_iterator(Pointer first, const matrix_shape& shape, pitch_bytes
   detail::check_pitch<detail::value_t<Pointer>>(pitch.value, shape.line_count(),
                                                 shape.line_length());
   return detail::make_segmented_iterator<true>(
-      detail::pitched_contents<Pointer>{
-          {}, detail::unwrap(first), static_cast<std::int64_t>(pitch.value)},
+      detail::pitched_contents<Pointer>{detail::unwrap(first),
+                                        static_cast<std::int64_t>(pitch.value)},
       detail::uniform_index(shape.line_count(), shape.line_length()));
 }
 

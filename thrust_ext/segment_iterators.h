@@ -60,7 +60,7 @@ template <class Base, class Starts, class Segments, class = detail::index_t<Segm
 auto make_interval_iterator(Base base, Starts starts, const Segments& runs) {
   detail::require_integers<Starts>();
   return detail::make_segmented_iterator<true>(
-      detail::interval_contents<Base, Starts>{{}, base, starts}, detail::index_of(runs));
+      detail::interval_contents<Base, Starts>{base, starts}, detail::index_of(runs));
 }
 
 //! Ragged items as a read-only `row_major(runs.segment_count(), width)` matrix. Longer segments are
@@ -77,7 +77,7 @@ auto make_padded_iterator(Items items, const Segments& runs, std::int64_t width,
   const uniform_segments rows(runs.segment_count(), detail::non_negative("the width", width));
   return detail::make_segmented_iterator(
       detail::padded_contents<Items, detail::index_t<Segments>>{
-          {}, items, detail::index_for_items(runs), detail::constant_function(fill)},
+          items, detail::index_for_items(runs), detail::constant_function(fill)},
       detail::index_of(rows));
 }
 

@@ -15,7 +15,7 @@ THRUST_EXT_EITHER_SIDE
 template <class Matrix>
 THRUST_EXT_HOST_DEVICE auto make_transpose_iterator(Matrix matrix, const matrix_shape& shape) {
   return detail::make_segmented_iterator<true>(
-      detail::transposed_contents<Matrix>{{}, matrix, shape.line_count(), shape.line_length()},
+      detail::transposed_contents<Matrix>{matrix, shape.line_count(), shape.line_length()},
       detail::uniform_index(shape.line_length(), shape.line_count()));
 }
 

@@ -81,22 +81,22 @@ TEST_CASE(
   });
 }
 
-struct failing_allocator : counting_allocator<char> {
-  using counting_allocator::counting_allocator;
+template <class T>
+struct failing_allocator : counting_allocator<T> {
+  using counting_allocator<T>::counting_allocator;
 
-  void deallocate(char* block, std::size_t count) {
-    counting_allocator::deallocate(block, count);
+  void deallocate(T* block, std::size_t count) {
+    counting_allocator<T>::deallocate(block, count);
     throw std::runtime_error("cannot free");
   }
 };
 
 TEST_CASE("an allocator that throws while freeing does not end the program") {
   ledger book;
-  failing_allocator allocator(book);
-  auto items = to_device(ints{1, 2, 3});
-  ext::expand(thrust::device(allocator), items.begin(), items.begin() + 1, items.begin() + 2,
-              items.begin() + 1, items.begin() + 2);
-  CHECK(to_host(items) == ints{1, 3, 3});
+  const auto counts = to_device(ints{1, 2, 3});
+  CHECK(ext::segments_from_counts(counts.begin(), counts.end(), failing_allocator<i64>(book))
+            .item_count() == 6);
+  CHECK(book.live_bytes == 0);
 }
 
 #ifdef __CUDACC__

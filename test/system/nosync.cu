@@ -240,7 +240,7 @@ TEST_CASE("a captured build, scan, reduction and transform replay on other lengt
 
     // Each item ends as the negative of what follows it in its segment.
     const auto check = [&](const ints& given, const ints& effective, const longs& status) {
-      counts = to_device(given);
+      thrust::copy(given.begin(), given.end(), counts.begin());
       graph.replay();
       const longs ids = ids_of(effective);
       longs expected(total);

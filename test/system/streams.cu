@@ -53,6 +53,8 @@ class all_calls {
               .at(each.name);
       around(eager_call{[&] { return each.count = call.run(); }, call.reads_back});
     }
+    // This wait is the test's own, and must not break a capture either.
+    const ext::detail::gpu::relaxed_capture capture;
     if (cudaStreamSynchronize(stream) != cudaSuccess) {
       throw std::runtime_error("the stream failed");
     }

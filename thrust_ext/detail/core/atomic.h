@@ -22,9 +22,9 @@ THRUST_EXT_HOST_DEVICE inline void atomic_lower(std::int64_t* least, std::int64_
 }
 
 //! Returns the word as it was.
-THRUST_EXT_HOST_DEVICE inline std::uint64_t atomic_or(std::uint64_t* word, std::uint64_t bits) {
+THRUST_EXT_HOST_DEVICE inline std::uint32_t atomic_or(std::uint32_t* word, std::uint32_t bits) {
 #ifdef __CUDA_ARCH__
-  return atomicOr(reinterpret_cast<unsigned long long*>(word), bits);
+  return atomicOr(word, bits);
 #else
   return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 #endif

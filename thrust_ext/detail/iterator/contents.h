@@ -28,9 +28,9 @@ struct constant_function {
 
 //! Segment s holds `values[s]` throughout.
 template <class Values>
-struct repeated_contents : contents_traits {
+struct repeated_contents {
+  static constexpr contents_kind kind = contents_kind::constant;
   using system = system_t<Values>;
-  static constexpr bool is_constant = true;
 
   Values values;
 
@@ -49,14 +49,14 @@ struct repeated_contents : contents_traits {
 THRUST_EXT_EITHER_SIDE
 template <class Values>
 THRUST_EXT_HOST_DEVICE repeated_contents<Values> repeated(const Values& values) {
-  return {{}, values};
+  return {values};
 }
 
 //! Every segment holds the first items of `values`.
 template <class Values>
-struct cycled_contents : contents_traits {
+struct cycled_contents {
+  static constexpr contents_kind kind = contents_kind::periodic;
   using system = system_t<Values>;
-  static constexpr bool is_periodic = true;
 
   Values values;
 
@@ -72,27 +72,19 @@ struct cycled_contents : contents_traits {
 THRUST_EXT_EITHER_SIDE
 template <class Values>
 THRUST_EXT_HOST_DEVICE cycled_contents<Values> cycled(const Values& values) {
-  return {{}, values};
+  return {values};
 }
 
-//! For maps that serve only inside a segment, whose contents name their memory.
-struct inner_map {
-  template <class Values, class Visit>
-  void for_each_source(const Values& /*values*/, const Visit& visit) const {
-    visit(unknown_source{}, 1, walk::scattered());
-  }
-};
-
-struct multiple_of : inner_map {
+struct multiple_of {
   std::int64_t step = 0;
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return i * step; }
 };
 
 //! Segment s holds element s of each line of a matrix.
 template <class Matrix>
-struct transposed_contents : contents_traits {
+struct transposed_contents {
+  static constexpr contents_kind kind = contents_kind::strided;
   using system = system_t<Matrix>;
-  static constexpr bool is_strided = true;
 
   Matrix matrix;
   std::int64_t line_count;
@@ -100,7 +92,7 @@ struct transposed_contents : contents_traits {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
-    return detail::make_mapped_iterator<true>(matrix + segment, multiple_of{{}, line_length});
+    return detail::make_mapped_iterator<true>(matrix + segment, multiple_of{line_length});
   }
 
   template <class Visit>

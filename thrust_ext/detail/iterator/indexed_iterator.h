@@ -97,7 +97,8 @@ struct computed_access {
 };
 
 //! Yields `values[map(position)]`, as a `Reference`. `System` is that of the memory `map` reads.
-//! `map.for_each_source(values, visit)` names both that memory and the values in reach.
+//! `map.for_each_source(values, visit)` names both that memory and the values in reach; overlap is
+//! looked for only in maps that are an iterator of their own, and not just a segment's items.
 template <class Iterator, class Map, class System, class Reference>
 struct mapped_access {
   using value_type = value_t<Iterator>;

@@ -105,11 +105,13 @@ covered covered_by(const Index& index, std::int64_t first, std::int64_t count) {
   }
 }
 
-//! What contents are like, unless they say otherwise.
-struct contents_traits {
-  static constexpr bool is_constant = false;  // within a segment
-  static constexpr bool is_periodic = false;  // the same in every segment
-  static constexpr bool is_strided = false;   // neighbours in a segment lie far apart
+//! What contents say of themselves, as their `kind`. It is no base class: nvcc and the host
+//! compiler lay out nested empty bases differently, which would garble a kernel's arguments.
+enum class contents_kind : std::uint8_t {
+  plain,
+  constant,  //!< Within a segment.
+  periodic,  //!< The same in every segment.
+  strided,   //!< Neighbours in a segment lie far apart.
 };
 
 //! `Writable` needs contents under which no two positions share an element.
@@ -119,15 +121,17 @@ struct segmented_access {
   using value_type = value_t<items>;
   using reference = std::conditional_t<Writable, reference_t<items>, value_type>;
   using system = common_system_t<typename Contents::system, typename Index::system>;
-  static constexpr bool reads_spans = !Contents::is_strided;
+  static constexpr bool reads_spans = Contents::kind != contents_kind::strided;
   static constexpr bool writes_spans = reads_spans && is_uniform_v<Index>;
+  static constexpr bool may_repeat =
+      Contents::kind == contents_kind::periodic && is_uniform_v<Index>;
 
   Contents contents;
   Index index;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE reference operator()(std::int64_t i) const {
-    if constexpr (Contents::is_constant) {
+    if constexpr (Contents::kind == contents_kind::constant) {
       return detail::read(contents.values, index.segment_of(i));
     } else {
       const place at = index.locate(i);

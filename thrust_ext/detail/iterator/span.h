@@ -18,7 +18,9 @@ constexpr int widest_span() {
   if constexpr (!is_vectorizable_v<T>) {
     return 1;
   } else if constexpr (is_segmented_v<Iterator>) {
-    return Iterator::access_type::reads_spans ? widest_access / sizeof(T) : 1;
+    // Ids and ranks are computed, and are often stored in narrower types.
+    constexpr std::size_t bytes = std::is_same_v<T, std::int64_t> ? sizeof(int) : sizeof(T);
+    return Iterator::access_type::reads_spans ? widest_access / bytes : 1;
   } else {
     // Stored elements that are not contiguous are best read by neighbouring threads.
     return std::is_pointer_v<Iterator> || !is_stored_v<Iterator> ? widest_access / sizeof(T) : 1;
@@ -31,7 +33,9 @@ inline constexpr int read_width = detail::widest_span<unwrapped_t<Iterator>>();
 template <class Iterator>
 constexpr int widest_written_span() {
   if constexpr (is_segmented_v<Iterator>) {
-    return Iterator::access_type::writes_spans && is_stored_v<Iterator> ? read_width<Iterator> : 1;
+    return Iterator::access_type::writes_spans && is_stored_v<Iterator>
+               ? read_width<value_t<Iterator>*>
+               : 1;
   } else if constexpr (std::is_pointer_v<Iterator>) {
     return read_width<Iterator>;
   } else {
@@ -78,6 +82,22 @@ struct span {
     }
   }
 
+  //! `count` times `first`, at least once, and then `second`.
+  THRUST_EXT_HOST_DEVICE static span of_two(const T& first, int count, const T& second) {
+    if constexpr (is_packed) {
+      const std::uint32_t firsts = span::of([&](int) { return first; }).held.at[0];
+      const std::uint32_t seconds = span::of([&](int) { return second; }).held.at[0];
+      return {detail::tabulate<sizeof(storage) / 4>([&](int word) {
+        const int bits =
+            lesser(larger((count * static_cast<int>(8 * sizeof(T))) - (word * 32), 0), 32);
+        const auto mask = static_cast<std::uint32_t>(low_bits(bits));
+        return (firsts & mask) | (seconds & ~mask);
+      })};
+    } else {
+      return span::of([&](int k) { return k == 0 || k < count ? first : second; });
+    }
+  }
+
   THRUST_EXT_HOST_DEVICE T operator[](int k) const {
     if constexpr (is_packed) {
       return detail::repack<vector<T, N>>(held).at[k];
@@ -116,7 +136,9 @@ THRUST_EXT_HOST_DEVICE span_of<Iterator, N> read_span(const Iterator& items, std
   return result::of([&](int k) { return detail::read(items, first + k); });
 }
 
-//! Spans of segments that are shorter than a span.
+inline constexpr int longest_short_segment = 128;
+
+//! Spans of segments of at most `longest_short_segment` items.
 template <int N, int V, class Contents>
 THRUST_EXT_HOST_DEVICE auto read_short_segments(const Contents& contents,
                                                 const uniform_index& index,
@@ -140,7 +162,10 @@ THRUST_EXT_HOST_DEVICE auto read_equal_segments(const Contents& contents,
                                                 const span_starts<V>& at) {
   using result = span_of<decltype(contents(0)), N>;
   if constexpr (N > 1) {
-    if (index.length().value() < N) {
+    // Spans of a short period would mostly straddle it, or be unaligned.
+    const bool is_scattered =
+        Contents::kind == contents_kind::periodic && index.length().value() % N != 0;
+    if (index.length().value() < (is_scattered ? longest_short_segment : N)) {
       return detail::read_short_segments<N>(contents, index, at);
     }
   }
@@ -149,13 +174,11 @@ THRUST_EXT_HOST_DEVICE auto read_equal_segments(const Contents& contents,
     return static_cast<int>(lesser<std::int64_t>(index.items_left(places.at[v]), N));
   };
   const auto firsts = detail::tabulate<V>([&](int v) { return contents(places.at[v].segment); });
-  if constexpr (Contents::is_constant) {
+  if constexpr (Contents::kind == contents_kind::constant) {
     const auto seconds = detail::tabulate<V>(
         [&](int v) { return contents(places.at[v].segment + (own(v) < N ? 1 : 0)); });
-    return detail::tabulate<V>([&](int v) {
-      return result::of(
-          [&](int k) { return k == 0 || k < own(v) ? *firsts.at[v] : *seconds.at[v]; });
-    });
+    return detail::tabulate<V>(
+        [&](int v) { return result::of_two(*firsts.at[v], own(v), *seconds.at[v]); });
   } else {
     return detail::tabulate<V>([&](int v) {
       const place first = places.at[v];
@@ -174,7 +197,7 @@ THRUST_EXT_HOST_DEVICE auto read_equal_segments(const Contents& contents,
 template <int N, int V, class Contents>
 THRUST_EXT_HOST_DEVICE auto read_segments(const Contents& contents, const uniform_index& index,
                                           const span_starts<V>& at) {
-  if constexpr (Contents::is_periodic && V > 1) {
+  if constexpr (Contents::kind == contents_kind::periodic && V > 1) {
     if (index.length().remainder(at.stride) == 0) {
       const auto once =
           detail::read_equal_segments<N>(contents, index, span_starts<1>{{{at[0]}}, 0});
@@ -189,35 +212,44 @@ template <int N, int V, class Contents, class Index>
 THRUST_EXT_HOST_DEVICE auto read_segments(const Contents& contents, const Index& index,
                                           const span_starts<V>& at) {
   using result = span_of<decltype(contents(0)), N>;
-  const auto item = [&](std::int64_t segment, std::int64_t position) {
-    return detail::read(contents(segment), position - index.offset(segment));
-  };
   if (index.has_ordinals()) {
     const auto starts =
         detail::tabulate<V>([&](int v) { return index.template starts_in_words<N>(at[v]); });
     return detail::tabulate<V>([&](int v) {
+      std::int64_t rank = 0;
       return result::of([&](int k) {
         const int own = ::cuda::std::popcount(starts.at[v].bits << (31 - k));
-        return item(index.segment_of_ordinal(starts.at[v].before + own - 1), at[v] + k);
+        const std::int64_t segment = index.segment_of_ordinal(starts.at[v].before + own - 1);
+        rank = k == 0                                ? index.rank_in_words(at[v], segment)
+               : ((starts.at[v].bits >> k) & 1) != 0 ? 0
+                                                     : rank + 1;
+        return detail::read(contents(segment), rank);
       });
     });
   }
-  const auto firsts = detail::tabulate<V>([&](int v) { return index.segment_in_directory(at[v]); });
+  const auto entries = detail::tabulate<V>([&](int v) { return index.directory_entry(at[v]); });
+  const auto segments =
+      detail::tabulate<V>([&](int v) { return index.segment_in_directory(at[v], entries.at[v]); });
+  const auto ranks =
+      detail::tabulate<V>([&](int v) { return at[v] - index.offset(segments.at[v]); });
+  const auto crosses = detail::tabulate<V>(
+      [&](int v) { return N > 1 && index.offset(segments.at[v] + 1) < at[v] + N; });
+  const auto firsts = detail::tabulate<V>([&](int v) { return contents(segments.at[v]); });
   return detail::tabulate<V>([&](int v) {
-    std::int64_t segment = firsts.at[v];
     if constexpr (N > 1) {
       // Segments here are long on average, so this is rare, and a loop keeps it short.
-      if (index.offset(segment + 1) < at[v] + N) {
+      if (crosses.at[v]) {
         value_t<decltype(contents(0))> values[N];
+        std::int64_t segment = segments.at[v];
         THRUST_EXT_NO_UNROLL
         for (int k = 0; k < N; ++k) {
           segment = index.offset(segment + 1) > at[v] + k ? segment : index.segment_after(segment);
-          values[k] = item(segment, at[v] + k);
+          values[k] = detail::read(contents(segment), at[v] + k - index.offset(segment));
         }
         return result::of([&](int k) { return values[k]; });
       }
     }
-    return detail::read_span<N>(contents(segment), at[v] - index.offset(segment));
+    return detail::read_span<N>(firsts.at[v], ranks.at[v]);
   });
 }
 

@@ -17,6 +17,7 @@ struct broadcast_access {
   using system = system_t<Operand>;
   static constexpr bool reads_spans = true;
   static constexpr bool writes_spans = false;
+  static constexpr bool may_repeat = true;
 
   Operand operand;
   coordinate index;

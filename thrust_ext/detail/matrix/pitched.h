@@ -10,7 +10,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Iterator>
-struct pitched_contents : contents_traits {
+struct pitched_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
   using system = system_t<Iterator>;
   using element = std::remove_pointer_t<unwrapped_t<Iterator>>;
   using byte = std::conditional_t<std::is_const_v<element>, const char, char>;

@@ -8,7 +8,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Matrix, class Rows>
-struct chosen_lines : contents_traits {
+struct chosen_lines {
+  static constexpr contents_kind kind = contents_kind::plain;
+
   Matrix matrix;
   Rows rows;
   std::int64_t line_length;
@@ -20,13 +22,15 @@ struct chosen_lines : contents_traits {
 };
 
 template <class Rows>
-struct chosen_row : inner_map {
+struct chosen_row {
   values_at<Rows> rows;
   THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const { return rows(i); }
 };
 
 template <class Matrix, class Rows>
-struct chosen_elements : contents_traits {
+struct chosen_elements {
+  static constexpr contents_kind kind = contents_kind::plain;
+
   Matrix matrix;
   Rows rows;
   std::int64_t line_length;
@@ -34,7 +38,7 @@ struct chosen_elements : contents_traits {
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t line) const {
     return detail::make_mapped_iterator<true>(matrix + (line * line_length),
-                                              chosen_row<Rows>{{}, {rows}});
+                                              chosen_row<Rows>{{rows}});
   }
 };
 
@@ -45,6 +49,7 @@ struct row_gather_access {
   using system = common_system_t<system_t<Matrix>, system_t<Rows>>;
   static constexpr bool reads_spans = true;
   static constexpr bool writes_spans = true;
+  static constexpr bool may_repeat = false;
 
   Matrix matrix;
   std::int64_t matrix_size;
@@ -65,8 +70,8 @@ struct row_gather_access {
   THRUST_EXT_EITHER_SIDE
   template <class Use>
   THRUST_EXT_HOST_DEVICE auto with_segments(const Use& use) const {
-    return is_row_major ? use(chosen_lines<Matrix, Rows>{{}, matrix, rows, line_length}, lines)
-                        : use(chosen_elements<Matrix, Rows>{{}, matrix, rows, line_length}, lines);
+    return is_row_major ? use(chosen_lines<Matrix, Rows>{matrix, rows, line_length}, lines)
+                        : use(chosen_elements<Matrix, Rows>{matrix, rows, line_length}, lines);
   }
 
   template <class Visit>

@@ -15,6 +15,7 @@ inline constexpr std::size_t host_accumulator_bytes = 8192;
 
 //! Few levels, whose nodes one thread still joins within a few waits for memory.
 inline constexpr int carry_fan_shift = 5;
+inline constexpr int carry_batch = 16;
 
 //! A transposed tile's lines are 256 bytes long either way, for elements of 4 and 8 bytes.
 template <class T>
@@ -26,10 +27,11 @@ inline constexpr int transform_threads = 256;
 //! Limits a thread to 64 registers.
 inline constexpr int transform_blocks_per_processor = 4;
 //! Enough bytes in flight to cover three loads that wait for each other, within those registers.
-template <std::size_t SpanBytes>
-inline constexpr int spans_per_thread = SpanBytes <= 32   ? 4
-                                        : SpanBytes <= 64 ? 2
-                                                          : 1;
+template <int Width, std::size_t SpanBytes>
+inline constexpr int spans_per_thread = Width == 1 && SpanBytes <= 24 ? 8
+                                        : SpanBytes <= 32             ? 4
+                                        : SpanBytes <= 64             ? 2
+                                                                      : 1;
 
 inline constexpr int transpose_threads = 256;
 
@@ -50,6 +52,8 @@ inline constexpr int row_fold_batch = sizeof(Local) <= 32 ? 8 : 1;
 //! The rows that a thread folds. Its two open ends take at most a sixteenth of what they do.
 template <class Item, class Local>
 inline constexpr int row_fold_rows = sizeof(Local) <= 2 * sizeof(Item) ? 64 : 256;
+//! Interleaved rows are shared among about this many threads: a device full, and few open ends.
+inline constexpr std::int64_t interleaved_threads = 1 << 18;
 //! Rows shorter than this are interleaved, if the operation allows it.
 inline constexpr std::int64_t interleaved_row_bytes = 2048;
 

@@ -9,7 +9,8 @@ namespace detail {
 
 //! Segment s holds `base` from `starts[s]` on.
 template <class Base, class Starts>
-struct interval_contents : contents_traits {
+struct interval_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
   using system = common_system_t<system_t<Base>, system_t<Starts>>;
 
   Base base;
@@ -41,7 +42,8 @@ struct item_or_fill {
 
 //! Row s holds the items of segment s, and then `fill`.
 template <class Items, class Index>
-struct padded_contents : contents_traits {
+struct padded_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
   using system = common_system_t<system_t<Items>, typename Index::system>;
 
   Items items;
@@ -67,7 +69,8 @@ struct place_in_segment {
 };
 
 //! Each position holds its own segment and rank.
-struct place_contents : contents_traits {
+struct place_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
   using system = thrust::any_system_tag;
 
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {

@@ -46,35 +46,13 @@ template <class Executor>
 void finish_index(Executor& executor, const index_layout& layout) {
   THRUST_EXT_TRACE(layout.has_start_words ? "segments: start words" : "segments: directory");
   if (!layout.has_start_words) {
-    executor.for_each(layout.cell_count, build_directory_entry{layout});
+    executor.for_each(::cuda::ceil_div(layout.cell_count, cells_per_search),
+                      build_directory{layout});
   }
   executor.finish();
 }
 
-template <class Executor, class Source>
-void write_index_from_counts(Executor& executor, const Source& source, const tile_sums& sums,
-                             const index_layout& layout) {
-  if (layout.has_start_words) {
-    executor.clear(layout.cells, layout.cell_count);
-  }
-  if constexpr (is_host_executor_v<Executor>) {
-    detail::write_segments_on_host(executor, source, sums, layout);
-  } else {
-#ifdef __CUDACC__
-    executor.enqueue([&](const gpu::workspace& space) {
-      space.launch(gpu::write_segments<Source>, sums.tiles, count_threads, source, sums, layout);
-    });
-    if (layout.has_start_words) {
-      executor.run([&](const gpu::workspace& space) {
-        gpu::enqueue_scan(space, layout.cells, layout.cell_count, count_starts_before{});
-      });
-    }
-#endif
-  }
-  detail::finish_index(executor, layout);
-}
-
-//! Starts writing the start words, and the position of each start and of the end.
+//! Starts writing the start words, and to `starts`, unless null, each start and the end.
 template <class Executor>
 void list_starts(Executor& executor, const starts_per_word& source, const tile_sums& sums,
                  const index_layout& layout, std::int64_t* starts) {
@@ -90,21 +68,55 @@ void list_starts(Executor& executor, const starts_per_word& source, const tile_s
   }
 }
 
-//! Expands if the counts are good and fit, and reports on them in `result`.
+template <class Executor, class Source>
+void write_index_from_counts(Executor& executor, const Source& source, const tile_sums& sums,
+                             const index_layout& layout) {
+  const std::int64_t word_count =
+      layout.has_start_words ? ::cuda::ceil_div(layout.item_count, 32) : 0;
+  const auto words = detail::make_scratch<std::uint32_t>(executor, word_count);
+  const summed_counts<Executor> starts(executor, word_count);
+  const start_marks marks{words.data(), starts.sums()};
+  if (word_count > 0) {
+    executor.clear(words.data(), word_count);
+  }
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::write_segments_on_host(executor, source, sums, layout, marks);
+  } else {
+#ifdef __CUDACC__
+    executor.enqueue([&](const gpu::workspace& space) {
+      space.launch(gpu::write_segments<Source>, sums.tiles, count_threads, source, sums, layout,
+                   marks);
+    });
+#endif
+  }
+  if (layout.has_start_words) {
+    // Only the tiles that begin at or before the end have had their starts noted.
+    const tile_sums noted{marks.before.ends, tile_sums::tiles_for(layout.cell_count - 1)};
+    detail::list_starts(executor, starts_per_word{words.data(), word_count}, noted, layout,
+                        nullptr);
+  }
+  detail::finish_index(executor, layout);
+}
+
+//! Expands if the counts are good and fit. Reports on them in `result`, and if it waits returns
+//! that.
 template <class Executor, class Counts, class Values, class Output>
-void expand_counts(Executor& executor, const given_counts<Counts>& source, const tile_sums& sums,
-                   const Values& values, const Output& out, std::int64_t capacity, status* result) {
+status expand_counts(Executor& executor, const given_counts<Counts>& source, const tile_sums& sums,
+                     const Values& values, const Output& out, std::int64_t capacity,
+                     status* result) {
   if constexpr (is_host_executor_v<Executor>) {
     detail::sum_counts_on_host(executor, source, sums);
     *result = detail::check_counts(source, sums, capacity);
     if (result->code == error::none) {
       detail::expand_on_host(executor, source, sums, values, out);
     }
+    return *result;
   } else {
 #ifdef __CUDACC__
-    executor.run([&](const gpu::workspace& space) {
+    return executor.run([&](const gpu::workspace& space) {
       gpu::enqueue_count_sums(space, source, sums);
       gpu::enqueue_expand(space, source, sums, values, out, capacity, result);
+      return executor.waits() ? space.fetch(result) : status{};
     });
 #endif
   }

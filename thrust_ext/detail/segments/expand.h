@@ -12,18 +12,20 @@ constexpr bool require_expandable() {
 }
 
 template <class Executor, class Counts, class Values, class Output>
-void expand_safely(Executor& executor, const Counts& counts, std::int64_t n, const Values& values,
-                   const Output& out, std::int64_t capacity, const tile_sums& sums,
-                   status* result) {
+status expand_safely(Executor& executor, const Counts& counts, std::int64_t n, const Values& values,
+                     const Output& out, std::int64_t capacity, const tile_sums& sums,
+                     status* result) {
+  status found;
   const auto is_at_risk = [&](const auto& input) {
     return detail::overlap_of(input, n, out, capacity).exists;
   };
   detail::with_safe_input(executor, counts, n, is_at_risk(counts), [&](auto safe_counts) {
     detail::with_safe_input(executor, values, n, is_at_risk(values), [&](const auto& safe_values) {
-      detail::expand_counts(executor, given_counts<decltype(safe_counts)>{safe_counts, n}, sums,
-                            safe_values, out, capacity, result);
+      found = detail::expand_counts(executor, given_counts<decltype(safe_counts)>{safe_counts, n},
+                                    sums, safe_values, out, capacity, result);
     });
   });
+  return found;
 }
 
 //! Returns the number of items written, or throws.
@@ -32,8 +34,9 @@ std::int64_t expand_checked(Executor& executor, const Counts& counts, std::int64
                             const Values& values, const Output& out, std::int64_t capacity) {
   const summed_counts<Executor> summed(executor, n);
   const auto result = detail::make_scratch<status>(executor, 1);
-  detail::expand_safely(executor, counts, n, values, out, capacity, summed.sums(), result.data());
-  const status found = executor.fetch(result.data());
+  const status found = detail::expand_safely(executor, counts, n, values, out, capacity,
+                                             summed.sums(), result.data());
+
   if (found.code == error::output_too_short) {
     detail::fail<std::length_error>(
         "the counts add up to ", executor.fetch(&summed.sums().ends[summed.sums().tiles - 1].items),

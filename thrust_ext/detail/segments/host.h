@@ -26,20 +26,16 @@ void sum_counts_on_host(Executor& executor, const Source& source, const tile_sum
 
 template <class Executor, class Source>
 void write_segments_on_host(Executor& executor, const Source& source, const tile_sums& sums,
-                            const index_layout& layout) {
+                            const index_layout& layout, const start_marks& marks) {
   executor.for_each(sums.tiles, [&](std::int64_t tile) {
     count_sums before = sums.before(tile);
     const std::int64_t last = lesser((tile + 1) * count_tile, source.size + 1);
     for (std::int64_t first = tile * count_tile; first < last; first += counts_per_thread) {
-      const auto offsets = detail::mark_segments(source.load(first), first, before, layout);
+      const auto offsets = detail::mark_segments(source.load(first), first, before, layout, marks);
       std::copy_n(offsets.at, lesser<std::int64_t>(last - first, counts_per_thread),
                   layout.offsets + first);
     }
   });
-  if (layout.has_start_words) {
-    std::partial_sum(layout.cells, layout.cells + layout.cell_count, layout.cells,
-                     count_starts_before{});
-  }
 }
 
 template <class Executor>
@@ -52,12 +48,15 @@ void list_starts_on_host(Executor& executor, const starts_per_word& source, cons
       if (layout.has_start_words && word < layout.cell_count) {
         layout.cells[word] = (listed << 32) | source.word(word);
       }
-      for (std::uint32_t bits = source.word(word); bits != 0; bits &= bits - 1) {
+      for (std::uint32_t bits = source.word(word); bits != 0 && starts != nullptr;
+           bits &= bits - 1) {
         starts[listed++] = (word * 32) + ::cuda::std::countr_zero(bits);
       }
     }
   });
-  starts[sums.total()] = layout.item_count;
+  if (starts != nullptr) {
+    starts[sums.total()] = layout.item_count;
+  }
 }
 
 //! Threads fill equal shares of the output.

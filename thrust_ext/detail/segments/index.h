@@ -81,7 +81,7 @@ struct segment_index {
 
   THRUST_EXT_HOST_DEVICE std::int64_t segment_of(std::int64_t position) const {
     if (!has_start_words) {
-      return segment_in_directory(position);
+      return segment_in_directory(position, directory_entry(position));
     }
     const std::uint64_t word = start_word(position);
     const std::uint32_t starts = static_cast<std::uint32_t>(word) << (~position & 31);
@@ -91,7 +91,24 @@ struct segment_index {
 
   THRUST_EXT_HOST_DEVICE place locate(std::int64_t position) const {
     const std::int64_t segment = segment_of(position);
-    return {segment, position - offset(segment)};
+    return {segment,
+            has_start_words ? rank_in_words(position, segment) : position - offset(segment)};
+  }
+
+  //! Short segments mostly start in the position's own word, which saves reading their offsets.
+  THRUST_EXT_HOST_DEVICE std::int64_t rank_in_words(std::int64_t position,
+                                                    std::int64_t segment) const {
+    const std::uint32_t starts = static_cast<std::uint32_t>(start_word(position))
+                                 << (~position & 31);
+    std::int64_t start = position - ::cuda::std::countl_zero(starts);
+#ifdef __CUDA_ARCH__
+    asm("{.reg .pred p; setp.eq.u32 p, %2, 0; @p ld.global.nc.s64 %0, [%1];}"
+        : "+l"(start)
+        : "l"(offsets.data + segment), "r"(starts));
+#else
+    start = starts == 0 ? offset(segment) : start;
+#endif
+    return position - start;
   }
 
   THRUST_EXT_HOST_DEVICE std::int64_t items_left(const place& at) const {
@@ -135,9 +152,14 @@ struct segment_index {
 #endif
   }
 
-  THRUST_EXT_HOST_DEVICE std::int64_t segment_in_directory(std::int64_t position) const {
+  THRUST_EXT_HOST_DEVICE std::uint64_t directory_entry(std::int64_t position) const {
+    return cells(position >> shift);
+  }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t segment_in_directory(std::int64_t position,
+                                                           std::uint64_t entry) const {
     const std::int64_t cell = position >> shift;
-    const std::uint64_t sum = cells(cell) + position;
+    const std::uint64_t sum = entry + position;
     if ((sum & crowded_cell) == 0) {
       return static_cast<std::int64_t>(sum >> shift);
     }

@@ -60,68 +60,82 @@ struct index_layout {
   }
 };
 
+//! What a sweep over counts leaves for the start words.
+struct start_marks {
+  std::uint32_t* words;  // a bit for each start, in zeroed memory
+  tile_sums before;      // the starts before each tile of those words
+};
+
 //! Takes consecutive counts, the first of them segment `first`, past the sums `before` them. Lists
-//! the non-empty ones, sets their bits in zeroed start words, and returns their offsets.
+//! and marks the non-empty ones, and returns the offsets.
 template <class Count, int N>
 THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count, N>& counts,
                                                              std::int64_t first, count_sums& before,
-                                                             const index_layout& layout) {
-  std::uint64_t word = 0;
+                                                             const index_layout& layout,
+                                                             const start_marks& marks) {
+  constexpr std::uint64_t tile_items = std::uint64_t{count_tile} << start_word_shift;
+  std::uint32_t word = 0;
   std::uint32_t bits = 0;
   const auto flush = [&] {
     if (bits != 0) {
-      atomic_or(layout.cells + word, bits);
+      atomic_or(marks.words + word, bits);
     }
     bits = 0;
   };
   const auto offsets = detail::tabulate<N>([&](int k) {
     const std::uint64_t offset = before.items;
+    before.items += static_cast<std::uint64_t>(counts.at[k]);
     if (counts.at[k] != 0 && layout.has_start_words) {
-      if (offset >> start_word_shift != word) {
+      if (const auto own = static_cast<std::uint32_t>(offset >> start_word_shift); own != word) {
         flush();
-        word = offset >> start_word_shift;
+        word = own;
       }
       bits |= 1U << (offset % 32);
       if (layout.non_empty != nullptr) {
-        layout.non_empty[before.non_empty++] = static_cast<std::uint32_t>(first + k);
+        layout.non_empty[before.non_empty] = static_cast<std::uint32_t>(first + k);
+      }
+      ++before.non_empty;
+      THRUST_EXT_NO_UNROLL
+      for (auto tile = static_cast<std::uint32_t>(offset / tile_items);
+           tile < static_cast<std::uint32_t>(before.items / tile_items); ++tile) {
+        marks.before.ends[tile].items = static_cast<std::uint64_t>(before.non_empty);
       }
     }
-    before.items += static_cast<std::uint64_t>(counts.at[k]);
     return static_cast<std::int64_t>(offset);
   });
   flush();
   return offsets;
 }
 
-//! Under an inclusive scan, fills the high halves of start words.
-struct count_starts_before {
-  THRUST_EXT_HOST_DEVICE std::uint64_t operator()(std::uint64_t earlier,
-                                                  std::uint64_t later) const {
-    return later +
-           (((earlier >> 32) + ::cuda::std::popcount(static_cast<std::uint32_t>(earlier))) << 32);
-  }
-};
-
-struct build_directory_entry {
+//! Fills in a few consecutive cells, which mostly start in the same segment or the next.
+struct build_directory {
   index_layout layout;
 
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t cell) const {
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t group) const {
     const values_at<const std::int64_t*> offsets{layout.offsets};
-    const std::int64_t segment_count = layout.segment_count;
-    if (cell == layout.cell_count - 1) {
-      layout.cells[cell] = static_cast<std::uint64_t>(segment_count - 1 - cell) << layout.shift;
-      return;
-    }
     const std::int64_t size = std::int64_t{1} << layout.shift;
-    const std::int64_t first = cell * size;
-    const std::int64_t used = lesser(size, offsets(segment_count) - first);
-    const std::int64_t segment = first_above(offsets, 0, segment_count, first) - 1;
-    const std::int64_t own = offsets(segment + 1) - first;
-    std::uint64_t entry = static_cast<std::uint64_t>(segment) << layout.shift;
-    if (own < used) {
-      entry |= offsets(segment + 2) - first < used ? crowded_cell : size - own;
+    std::int64_t segment = -1;
+    for (std::int64_t cell = group * cells_per_search;
+         cell < lesser((group + 1) * cells_per_search, layout.cell_count); ++cell) {
+      if (cell == layout.cell_count - 1) {
+        layout.cells[cell] = static_cast<std::uint64_t>(layout.segment_count - 1 - cell)
+                             << layout.shift;
+        return;
+      }
+      const std::int64_t first = cell * size;
+      if (offsets(segment + 1) <= first) {
+        segment = offsets(segment + 2) > first
+                      ? segment + 1
+                      : detail::first_above(offsets, 0, layout.segment_count, first) - 1;
+      }
+      const std::int64_t used = lesser(size, layout.item_count - first);
+      const std::int64_t own = offsets(segment + 1) - first;
+      std::uint64_t entry = static_cast<std::uint64_t>(segment) << layout.shift;
+      if (own < used) {
+        entry |= offsets(segment + 2) - first < used ? crowded_cell : size - own;
+      }
+      layout.cells[cell] = entry - first;
     }
-    layout.cells[cell] = entry - first;
   }
 };
 

@@ -67,10 +67,26 @@ struct find_group : present_ids {
 };
 
 struct find_offset : present_ids {
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t segment) const {
-    const std::int64_t* const group = group_firsts + (segment >> id_group_shift);
-    layout.offsets[segment] = starts[detail::first_above(values_at<const std::int64_t*>{ids},
-                                                         group[0], group[1], segment - 1)];
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t search) const {
+    const std::int64_t first = search * offsets_per_search;
+    const std::int64_t* const group = group_firsts + (first >> id_group_shift);
+    const std::int64_t last = group[1];
+    std::int64_t ordinal =
+        detail::first_above(values_at<const std::int64_t*>{ids}, group[0], last, first - 1);
+    const auto offsets = detail::tabulate<offsets_per_search>([&](int k) {
+      ordinal += k > 0 && ordinal < last && ids[ordinal] < first + k ? 1 : 0;
+      return starts[ordinal];
+    });
+    if (first + offsets_per_search <= layout.segment_count) {
+      detail::write_span(layout.offsets, first, offsets);
+      return;
+    }
+    THRUST_EXT_UNROLL
+    for (int k = 0; k < offsets_per_search; ++k) {
+      if (first + k <= layout.segment_count) {
+        layout.offsets[first + k] = offsets.at[k];
+      }
+    }
   }
 };
 
@@ -113,7 +129,7 @@ built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
                               memory.data() + (2 * count) + 1, layout};
     executor.for_each(count, note_id<Ids>{ids, present});
     executor.for_each(groups, find_group{present});
-    executor.for_each(segment_count + 1, find_offset{present});
+    executor.for_each((segment_count / offsets_per_search) + 1, find_offset{present});
   }
   detail::finish_index(executor, layout);
   return {layout};

@@ -23,6 +23,10 @@ inline constexpr int count_tile = count_threads * counts_per_thread;
 //! others between two of those.
 inline constexpr int id_group_shift = 6;
 
+//! One search then serves a memory sector of cells, or of offsets.
+inline constexpr int cells_per_search = 4;
+inline constexpr int offsets_per_search = 4;
+
 //! The output of a CPU thread: long enough to hide the walk through a tile that starts it.
 inline constexpr std::int64_t expand_share = 1 << 16;
 
@@ -30,6 +34,9 @@ namespace gpu {
 
 //! Up to here one block scans the tiles' sums in less time than CUB takes to launch twice.
 inline constexpr int most_tiles_for_one_block = count_tile;
+
+//! Up to this many starts in 32 words, lanes that each list their own write nearly side by side.
+inline constexpr int most_sparse_starts = 96;
 
 //! Enough blocks to cover each other's waits for memory; more would spill registers.
 inline constexpr int expand_blocks_per_processor = 4;

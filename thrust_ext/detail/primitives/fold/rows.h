@@ -102,9 +102,14 @@ struct reduce_interleaved_rows {
           detail::tabulate<batch>([&](int v) { return first + (v * stride); }), stride};
       const auto loaded = detail::read_spans<Width>(items, at);
       THRUST_EXT_UNROLL
-      for (int k = 0; k < batch * Width; ++k) {
-        sums.at[k % Width] =
-            fold.join(sums.at[k % Width], fold.lift(loaded.at[k / Width][k % Width]));
+      for (int k = 0; k < Width; ++k) {
+        // A batch is joined apart, which keeps the rounding of a long tile small.
+        local part = fold.lift(loaded.at[0][k]);
+        THRUST_EXT_UNROLL
+        for (int v = 1; v < batch; ++v) {
+          part = fold.join(part, fold.lift(loaded.at[v][k]));
+        }
+        sums.at[k] = fold.join(sums.at[k], part);
       }
     }
     for (; first < last; first += stride) {

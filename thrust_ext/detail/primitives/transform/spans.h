@@ -14,13 +14,20 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+template <class Iterator, class = void>
+inline constexpr bool may_repeat_v = false;
+template <class Access>
+inline constexpr bool may_repeat_v<indexed_iterator<Access>, std::enable_if_t<Access::may_repeat>> =
+    true;
+template <class... Columns>
+inline constexpr bool may_repeat_v<zip_iterator<Columns...>> = (may_repeat_v<Columns> || ...);
+
 //! The least multiple of `period`, up to `limit`, at which the iterator repeats, or else `period`.
 template <class Iterator>
 std::int64_t period_of(const Iterator& items, std::int64_t period, std::int64_t limit) {
-  if constexpr (is_segmented_v<Iterator>) {
+  if constexpr (is_segmented_v<Iterator> && may_repeat_v<Iterator>) {
     return items.access().with_segments([&](const auto& contents, const auto& index) {
-      if constexpr (std::decay_t<decltype(contents)>::is_periodic &&
-                    is_uniform_v<std::decay_t<decltype(index)>>) {
+      if constexpr (std::decay_t<decltype(contents)>::kind == contents_kind::periodic) {
         const std::int64_t length = index.length().value();
         const std::int64_t factor = length / std::gcd(length, period);
         return factor <= limit / period ? period * factor : period;
@@ -56,7 +63,7 @@ template <passing Passing, class Output, class Operation, class... Inputs>
 class span_transform {
  public:
   static constexpr int width = detail::narrowest(write_width<Output>, read_width<Inputs>...);
-  static constexpr int each = gpu::spans_per_thread<width * (sizeof(value_t<Inputs>) + ...)>;
+  static constexpr int each = gpu::spans_per_thread<width, width * (sizeof(value_t<Inputs>) + ...)>;
 
   span_transform(std::int64_t n, const Output& out, const Operation& operation,
                  const Inputs&... inputs)
@@ -81,8 +88,12 @@ class span_transform {
   }
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t thread) const {
-    const std::int64_t stride = stride_.value();
-    const std::int64_t first = thread + (stride_.quotient(thread) * stride * (each - 1));
+    const std::int64_t stride = span_stride();
+    const std::int64_t group = may_repeat
+                                   ? stride_.quotient(thread)
+                                   : static_cast<std::int64_t>(static_cast<std::uint64_t>(thread) /
+                                                               gpu::transform_threads);
+    const std::int64_t first = thread + (group * stride * (each - 1));
     if (first + (stride * (each - 1)) < spans_) {
       transform_spans<each>(first, std::index_sequence_for<Inputs...>{});
     } else if constexpr (each > 1) {
@@ -102,10 +113,17 @@ class span_transform {
   }
 
  private:
+  static constexpr bool may_repeat = (may_repeat_v<Inputs> || ...);
+
+  //! A constant where it can be, which saves most of the arithmetic on positions.
+  THRUST_EXT_HOST_DEVICE std::int64_t span_stride() const {
+    return may_repeat ? stride_.value() : gpu::transform_threads;
+  }
+
   template <int V, std::size_t... Numbers>
   THRUST_EXT_HOST_DEVICE void transform_spans(std::int64_t first,
                                               std::index_sequence<Numbers...> /*inputs*/) const {
-    const std::int64_t stride = stride_.value() * width;
+    const std::int64_t stride = span_stride() * width;
     const span_starts<V> at{
         detail::tabulate<V>([&](int v) { return lead_ + (first * width) + (v * stride); }), stride};
     // Braces read the inputs in order.

@@ -20,7 +20,7 @@ struct add_valid_sums {
 //! do not add up to the layout's total give one segment of all items, and then empty ones.
 template <class Source>
 __global__ void __launch_bounds__(count_threads)
-    write_segments(Source source, tile_sums sums, index_layout layout) {
+    write_segments(Source source, tile_sums sums, index_layout layout, start_marks marks) {
   using block_scan = cub::BlockScan<count_sums, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   using block_store = cub::BlockStore<std::int64_t, count_threads, counts_per_thread,
                                       cub::BLOCK_STORE_WARP_TRANSPOSE>;
@@ -35,12 +35,12 @@ __global__ void __launch_bounds__(count_threads)
   if (sums.total() == static_cast<std::uint64_t>(layout.item_count)) {
     block_scan(scan_storage)
         .ExclusiveScan(detail::sum_of(counts), before, before, add_valid_sums{});
-    offsets = detail::mark_segments(counts, first, before, layout);
+    offsets = detail::mark_segments(counts, first, before, layout, marks);
   } else {
     before = {first == 0 ? 0 : static_cast<std::uint64_t>(layout.item_count), 0};
     offsets = detail::mark_segments(
         vector<std::int64_t, counts_per_thread>{{first == 0 ? layout.item_count : 0}}, first,
-        before, layout);
+        before, layout, marks);
   }
   const std::int64_t left = layout.segment_count + 1 - (tile * count_tile);
   block_store(store_storage)
@@ -48,7 +48,28 @@ __global__ void __launch_bounds__(count_threads)
              static_cast<int>(lesser<std::int64_t>(left, count_tile)));
 }
 
-//! A block to a tile of words. A warp lists the starts of one word at a time, side by side.
+//! Lists the starts of a word in each lane, of which `earlier` come before this lane's and `total`
+//! are in the warp. Where they are dense it takes one word at a time, to write side by side.
+__device__ inline void list_round(std::uint32_t own, int earlier, int total,
+                                  std::int64_t first_word, std::int64_t* starts) {
+  if (total <= most_sparse_starts) {
+    for (; own != 0; own &= own - 1) {
+      starts[earlier++] = ((first_word + lane_index()) * 32) + __ffs(static_cast<int>(own)) - 1;
+    }
+    return;
+  }
+#pragma unroll 4
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const std::uint32_t word = __shfl_sync(all_lanes, own, lane);
+    const int slot =
+        __shfl_sync(all_lanes, earlier, lane) + __popc(word & ((1U << lane_index()) - 1));
+    if (((word >> lane_index()) & 1) != 0) {
+      starts[slot] = ((first_word + lane) * 32) + lane_index();
+    }
+  }
+}
+
+//! A block to a tile of words. `starts` may be null.
 template <class Source>
 __global__ void __launch_bounds__(count_threads)
     list_starts(Source source, tile_sums sums, index_layout layout, std::int64_t* starts) {
@@ -60,13 +81,12 @@ __global__ void __launch_bounds__(count_threads)
 
   typename cub::WarpScan<int>::TempStorage unused;
   int earlier[counts_per_thread];
+  int totals[counts_per_thread];
   int total = 0;
 #pragma unroll
   for (int k = 0; k < counts_per_thread; ++k) {
-    int round_total = 0;
-    cub::WarpScan<int>(unused).ExclusiveSum(__popc(words.at[k]), earlier[k], round_total);
-    earlier[k] += total;
-    total += round_total;
+    cub::WarpScan<int>(unused).ExclusiveSum(__popc(words.at[k]), earlier[k], totals[k]);
+    total += totals[k];
   }
   if (lane_index() == 0) {
     warp_totals[warp_in_block()] = total;
@@ -83,17 +103,12 @@ __global__ void __launch_bounds__(count_threads)
     if (layout.has_start_words && round_first + lane_index() < layout.cell_count) {
       layout.cells[round_first + lane_index()] = ((base + earlier[k]) << 32) | words.at[k];
     }
-    for (unsigned todo = __ballot_sync(all_lanes, words.at[k] != 0); todo != 0; todo &= todo - 1) {
-      const int lane = __ffs(static_cast<int>(todo)) - 1;
-      const std::uint32_t word = __shfl_sync(all_lanes, words.at[k], lane);
-      const int slot =
-          __shfl_sync(all_lanes, earlier[k], lane) + __popc(word & ((1U << lane_index()) - 1));
-      if (((word >> lane_index()) & 1) != 0) {
-        starts[base + slot] = ((round_first + lane) * 32) + lane_index();
-      }
+    if (starts != nullptr) {
+      gpu::list_round(words.at[k], earlier[k], totals[k], round_first, starts + base);
     }
+    base += totals[k];
   }
-  if (thread_index() == 0) {
+  if (thread_index() == 0 && starts != nullptr) {
     starts[sums.total()] = layout.item_count;
   }
 }

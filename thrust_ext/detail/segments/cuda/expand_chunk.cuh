@@ -229,6 +229,10 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
     const int first_whole = is_in_step ? lesser((lead + width - 1) / width * width, end) : end;
     const int end_whole = larger(end / width * width, first_whole);
 
+    // Narrow items take many loads, which a vector within one segment can do without. That pays
+    // where whole warps have no start.
+    const bool is_sparse = width > 4 && ordinal_of(chip, end - 1) * (warp_size * width) < end;
+
     unsigned place = threadIdx.x * width;
     const unsigned bit = place % 32;  // the same in every round
     place += static_cast<int>(place) < first_whole ? stride : 0;
@@ -236,11 +240,16 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
     for (; is_in_step && static_cast<int>(place) < end_whole; place += stride) {
       const std::uint32_t starts = chip.starts[place / 32];
       const T* value = staged + chip.before[place / 32] - 1 + __popc(starts << (31 - bit));
+      const auto later = static_cast<std::uint32_t>((starts >> bit) & low_bits(width) & ~1U);
       vector<T, width> result;
+      if (is_sparse && later == 0) {
+        result = detail::tabulate<width>([same = *value](int) { return same; });
+      } else {
 #pragma unroll
-      for (int k = 0; k < width; ++k) {
-        value += k == 0 ? 0 : ((starts >> bit) >> k) & 1;
-        result.at[k] = *value;
+        for (int k = 0; k < width; ++k) {
+          value += (later >> k) & 1;
+          result.at[k] = *value;
+        }
       }
       detail::store_aligned(out + (static_cast<int>(place) - lead), result);
     }

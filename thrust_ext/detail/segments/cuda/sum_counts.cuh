@@ -59,23 +59,18 @@ __global__ void __launch_bounds__(count_threads)
   }
 }
 
-template <class T, class Operation>
-void enqueue_scan(const workspace& space, T* values, std::int64_t count, Operation operation) {
-  if (count > most_tiles_for_one_block) {
-    space.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(storage, bytes, values, values, operation, count,
-                                            space.stream());
-    });
-  } else if (count > 1) {
-    space.launch(scan_in_block<T, Operation>, 1, count_threads, values, static_cast<int>(count),
-                 operation);
-  }
-}
-
 template <class Source>
 void enqueue_count_sums(const workspace& space, const Source& source, const tile_sums& sums) {
   space.launch(sum_count_tiles<Source>, sums.tiles, count_threads, source, sums);
-  gpu::enqueue_scan(space, sums.ends, sums.tiles, add_sums{});
+  if (sums.tiles > most_tiles_for_one_block) {
+    space.run_cub([&](void* storage, std::size_t& bytes) {
+      return cub::DeviceScan::InclusiveScan(storage, bytes, sums.ends, sums.ends, add_sums{},
+                                            sums.tiles, space.stream());
+    });
+  } else if (sums.tiles > 1) {
+    space.launch(scan_in_block<count_sums, add_sums>, 1, count_threads, sums.ends,
+                 static_cast<int>(sums.tiles), add_sums{});
+  }
 }
 
 }  // namespace detail::gpu

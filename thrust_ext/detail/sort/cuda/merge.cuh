@@ -65,7 +65,7 @@ Index* merge_permutation(workspace& space, Keys keys, std::int64_t n, const Comp
 template <class Index>
 struct number_rows {
   Index* permutation;
-  const std::uint64_t* only_if = nullptr;
+  const std::uint32_t* only_if = nullptr;
 
   __device__ void operator()(std::int64_t row) const {
     if (only_if == nullptr || *only_if != 0) {
@@ -77,11 +77,11 @@ struct number_rows {
 template <class Index>
 struct find_repeats {
   const Index* permutation;
-  std::uint64_t* found;  // followed by a bit for each row
+  std::uint32_t* found;  // followed by a bit for each row
 
   __device__ void operator()(std::int64_t i) const {
-    const std::uint64_t bit = std::uint64_t{1} << (permutation[i] % 64);
-    if ((detail::atomic_or(found + 1 + (permutation[i] / 64), bit) & bit) != 0) {
+    const std::uint32_t bit = std::uint32_t{1} << (permutation[i] % 32);
+    if ((detail::atomic_or(found + 1 + (permutation[i] / 32), bit) & bit) != 0) {
       *found = 1;
     }
   }
@@ -91,8 +91,8 @@ struct find_repeats {
 //! permutation moves nothing, and a call that `reports` throws.
 template <class Index>
 void require_permutation(workspace space, Index* permutation, std::int64_t n, bool reports) {
-  auto* const found = space.take<std::uint64_t>((n / 64) + 2);
-  space.clear(found, (n / 64) + 2);
+  auto* const found = space.take<std::uint32_t>((n / 32) + 2);
+  space.clear(found, (n / 32) + 2);
   space.for_each(n, find_repeats<Index>{permutation, found});
   if (!reports) {
     space.for_each(n, number_rows<Index>{permutation, found});

@@ -6,6 +6,7 @@
 #include <thrust_ext/detail/primitives/fold/cuda/reduce.cuh>
 #include <thrust_ext/detail/primitives/fold/cuda/scan.cuh>
 
+#include <algorithm>
 #include <numeric>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -44,13 +45,17 @@ bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t row
   using fold_type = decltype(Sink::fold);
   using local = typename fold_type::local;
   constexpr int width = row_span<Items, local>;
-  constexpr std::int64_t tile_rows = row_fold_rows<value_t<Items>, local>;
+  constexpr std::int64_t fewest_rows = row_fold_rows<value_t<Items>, local>;
+  const std::int64_t tile_rows =
+      std::clamp(rows * columns / width / interleaved_threads / fewest_rows, std::int64_t{1},
+                 std::int64_t{4}) *
+      fewest_rows;
   constexpr std::int64_t least =
       larger<std::int64_t>(interleaved_row_bytes / sizeof(value_t<Items>), 1);
   // The rows of a group fill whole memory sectors.
   const std::int64_t unit = 2 * width / std::gcd(columns, std::int64_t{2} * width);
   const std::int64_t group = ::cuda::ceil_div(least, unit * columns) * unit;
-  if (group == 1 || rows < group * tile_rows) {
+  if (rows < group * tile_rows) {
     return false;
   }
   THRUST_EXT_TRACE("fold: interleaved");

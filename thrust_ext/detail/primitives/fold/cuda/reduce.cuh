@@ -16,7 +16,10 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
   using local = typename rounds_type::local;
   // Large values come one to a lane, which holds its own result.
   constexpr bool is_staged = rounds_type::each > 1;
-  __shared__ cub::Uninitialized<std::conditional_t<is_staged, local, char>[rounds_type::round_size]>
+  // Equal segments put the lanes' results a regular distance apart, often all in one bank.
+  constexpr int gap = is_uniform_v<Index> ? 1 : 0;
+  constexpr int capacity = rounds_type::round_size + (gap * rounds_type::each);
+  __shared__ cub::Uninitialized<std::conditional_t<is_staged, local, char>[capacity]>
       storage[fold_warps];
 
   const std::int64_t tile = thread_index() / warp_size;
@@ -42,22 +45,25 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
     cub::WarpScan<int>(unused).ExclusiveSum(__popc(round.starts.bits), slot, slots);
 
     local single;
-    local* own = &single;
-    if constexpr (is_staged) {
-      own = storage[warp_in_block()].Alias() + slot;
-    }
-    local* next = own + (round.starts_at(0) ? 1 : 0);
-    round.fold([&](const local& sum) { *next++ = sum; });
+    const auto result = [&](unsigned number) -> local& {
+      if constexpr (is_staged) {
+        return storage[warp_in_block()].Alias()[number + (gap * (number / warp_size))];
+      } else {
+        return single;
+      }
+    };
+    int next = slot + (round.starts_at(0) ? 1 : 0);
+    round.fold([&](const local& sum) { result(next++) = sum; });
     if (round.starts_at(0)) {
-      *own = round.before;
+      result(slot) = round.before;
     } else if (round.starts.bits != 0 && round.has_before) {
-      *own = fold.join(round.before, *own);
+      result(slot) = fold.join(round.before, result(slot));
     }
 
     // The tile's first result is its front. The first tile has none.
     const int first_finished = has_front ? 0 : 1;
     if (!has_front && slot == 0 && round.starts.bits != 0 && tile > 0) {
-      ends.fronts[tile] = *own;
+      ends.fronts[tile] = result(slot);
     }
     has_front = true;
     if (is_staged && index.has_ordinals()) {
@@ -65,14 +71,16 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
       __syncwarp();
 #pragma unroll 2
       for (int k = first_finished + lane_index(); k < slots; k += warp_size) {
-        sink.finish(index.segment_of_ordinal(ordinal + k), fold.widen(own[k - slot]));
+        sink.finish(index.segment_of_ordinal(ordinal + k), fold.widen(result(k)));
       }
       __syncwarp();
     } else {
-      for (std::uint32_t bits = round.starts.bits; bits != 0; bits &= bits - 1, ++slot, ++own) {
+      std::int64_t segment = -1;
+      for (std::uint32_t bits = round.starts.bits; bits != 0; bits &= bits - 1, ++slot) {
         if (slot >= first_finished) {
-          sink.finish(index.segment_of(round.first + __ffs(static_cast<int>(bits)) - 2),
-                      fold.widen(*own));
+          segment = segment < 0 ? index.segment_of(round.first + __ffs(static_cast<int>(bits)) - 2)
+                                : index.segment_after(segment);
+          sink.finish(segment, fold.widen(result(slot)));
         }
       }
       __syncwarp();

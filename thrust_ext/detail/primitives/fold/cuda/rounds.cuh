@@ -38,18 +38,22 @@ class warp_rounds {
   __device__ void load(std::int64_t round_first) {
     const std::int64_t n = index_.item_count();
     first = round_first + (lane_index() * each);
+    const bool is_quiet = !index_.has_ordinals() && round_first + round_size <= next_start_;
     if (first + each <= n) {
       constexpr int width = lesser(read_width<Items>, int{each});
       const span_starts<each / width> at{
           detail::tabulate<each / width>([&](int v) { return first + (v * width); }), width};
       const auto spans = detail::read_spans<width>(items_, at);
-      starts = index_.template starts_at<each>(first);
+      starts = is_quiet ? start_bits{0, 0} : index_.template starts_at<each>(first);
 #pragma unroll
       for (int k = 0; k < each; ++k) {
         values[k] = fold_.lift(spans.at[k / width][k % width]);
       }
     } else {
       load_last(n);
+    }
+    if (!index_.has_ordinals() && !is_quiet && round_first + round_size <= n) {
+      next_start_ = index_.offset(index_.segment_of(round_first + round_size - 1) + 1);
     }
     starting_lanes = __ballot_sync(all_lanes, starts.bits != 0);
   }
@@ -114,6 +118,7 @@ class warp_rounds {
   const Fold& fold_;
   const Items& items_;
   const Index& index_;
+  std::int64_t next_start_ = 0;  // where segments are long, the rounds before this need no look-up
 };
 
 }  // namespace detail::gpu

@@ -6,22 +6,36 @@
 #include <thrust_ext/detail/primitives/rows/tiling.h>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
+#include <cuda_pipeline_primitives.h>
+
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Calls `visit(k, outer, inner)` for this thread's share of an `outers` by `inners` block.
+//! Calls `visit(in_memory, on_chip)` with the offsets of this thread's share of an `outers` by
+//! `inners` block. They are stepped, since working them out would cost more than the accesses.
 template <int Each, class Visit>
-__device__ void for_share(int outers, int inners, const Visit& visit) {
-  int outer = thread_in_block() / inners;
+__device__ void for_share(int outers, int inners, std::int64_t memory_step, int outer_step,
+                          int inner_step, const Visit& visit) {
+  const int down = transpose_threads / inners;
+  const int across = transpose_threads % inners;
+  const int outer = thread_in_block() / inners;
   int inner = thread_in_block() % inners;
+  std::int64_t in_memory = (outer * memory_step) + inner;
+  int on_chip = (outer * outer_step) + (inner * inner_step);
+  const std::int64_t memory_steps[] = {(down * memory_step) + across,
+                                       ((down + 1) * memory_step) + across - inners};
+  const int chip_steps[] = {(down * outer_step) + (across * inner_step),
+                            ((down + 1) * outer_step) + ((across - inners) * inner_step)};
+  const int left = (outers * inners) - thread_in_block();
 #pragma unroll
   for (int k = 0; k < Each; ++k) {
-    if (outer < outers) {
-      visit(k, outer, inner);
+    if (k * transpose_threads < left) {
+      visit(in_memory, on_chip);
     }
-    inner += transpose_threads % inners;
-    outer += (transpose_threads / inners) + (inner >= inners ? 1 : 0);
-    inner -= inner >= inners ? inners : 0;
+    const bool wraps = inner + across >= inners;
+    inner += wraps ? across - inners : across;
+    in_memory += wraps ? memory_steps[1] : memory_steps[0];
+    on_chip += wraps ? chip_steps[1] : chip_steps[0];
   }
 }
 
@@ -40,18 +54,23 @@ __global__ void __launch_bounds__(transpose_threads)
   const auto from = matrix + ((tile.first_line * tiling.line_length()) + tile.first_place);
   const auto to = out + ((tile.first_place * tiling.line_count()) + tile.first_line);
 
-  value loaded[each];
-  gpu::for_share<each>(tile.lines, tile.places, [&](int k, int line, int place) {
-    loaded[k] = detail::read(from, (line * tiling.line_length()) + place);
-  });
-  gpu::for_share<each>(tile.lines, tile.places, [&](int k, int line, int place) {
-    staged[(line * line_step) + (place * place_step)] = loaded[k];
-  });
+  gpu::for_share<each>(tile.lines, tile.places, tiling.line_length(), line_step, place_step,
+                       [&](std::int64_t in_memory, int on_chip) {
+                         // Copies that pass through no register can all be in flight at once.
+                         if constexpr (std::is_pointer_v<Matrix> && sizeof(value) >= 4 &&
+                                       alignof(value) == sizeof(value)) {
+                           __pipeline_memcpy_async(staged + on_chip, from + in_memory,
+                                                   sizeof(value));
+                         } else {
+                           staged[on_chip] = detail::read(from, in_memory);
+                         }
+                       });
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
   __syncthreads();
-  gpu::for_share<each>(tile.places, tile.lines, [&](int /*k*/, int place, int line) {
-    detail::write(to, (place * tiling.line_count()) + line,
-                  staged[(line * line_step) + (place * place_step)]);
-  });
+  gpu::for_share<each>(
+      tile.places, tile.lines, tiling.line_count(), place_step, line_step,
+      [&](std::int64_t in_memory, int on_chip) { detail::write(to, in_memory, staged[on_chip]); });
 }
 
 }  // namespace detail::gpu
