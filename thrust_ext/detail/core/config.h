@@ -32,10 +32,12 @@
 #ifdef __CUDA_ARCH__
 #define THRUST_EXT_CONSTANT __device__ constexpr
 #define THRUST_EXT_UNROLL _Pragma("unroll")
+#define THRUST_EXT_UNROLL_SOME _Pragma("unroll 8")
 #define THRUST_EXT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define THRUST_EXT_CONSTANT inline constexpr
 #define THRUST_EXT_UNROLL
+#define THRUST_EXT_UNROLL_SOME
 #define THRUST_EXT_NO_UNROLL
 #endif
 

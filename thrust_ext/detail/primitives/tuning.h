@@ -13,9 +13,8 @@ inline constexpr std::int64_t host_tile_rows = 512;
 //! The accumulators of the columns that it folds at once stay in the first-level cache.
 inline constexpr std::size_t host_accumulator_bytes = 8192;
 
-//! Few levels, whose nodes one thread still joins within a few waits for memory.
+//! Few levels, with nodes small enough for one thread to join.
 inline constexpr int carry_fan_shift = 5;
-inline constexpr int carry_batch = 16;
 
 //! A transposed tile's lines are 256 bytes long either way, for elements of 4 and 8 bytes.
 template <class T>

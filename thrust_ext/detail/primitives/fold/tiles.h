@@ -117,19 +117,9 @@ struct open_ends {
   template <class T>
   THRUST_EXT_HOST_DEVICE carry join_entries(carry sum, const T* entries, std::int64_t first,
                                             std::int64_t last) const {
-    // A batch is loaded before any of it is joined, or each load would wait for the last.
-    constexpr int batch = std::is_trivially_copyable_v<T> && sizeof(T) <= 32 ? carry_batch : 1;
-    for (; first < last; first += batch) {
-      if constexpr (batch == 1) {
-        sum = fold.join(sum, as_carry(entries[first * columns.value()]));
-      } else {
-        const auto loaded = detail::tabulate<batch>(
-            [&](int k) { return entries[lesser(first + k, last - 1) * columns.value()]; });
-        THRUST_EXT_UNROLL
-        for (int k = 0; k < batch; ++k) {
-          sum = first + k < last ? fold.join(sum, as_carry(loaded.at[k])) : sum;
-        }
-      }
+    THRUST_EXT_UNROLL_SOME
+    for (std::int64_t i = first; i < last; ++i) {
+      sum = fold.join(sum, as_carry(entries[i * columns.value()]));
     }
     return sum;
   }
