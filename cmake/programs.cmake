@@ -59,10 +59,11 @@ function(thrust_ext_program name)
 endfunction()
 
 # A test that counts as skipped when it exits with 4, as Catch2 does when it skips everything.
+# Tests run side by side, where OpenMP threads that spin would starve one another.
 function(thrust_ext_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 4
-                       ENVIRONMENT THRUST_EXT_DATA_DIR=${THRUST_EXT_DATA_DIR})
+                       ENVIRONMENT "THRUST_EXT_DATA_DIR=${THRUST_EXT_DATA_DIR};OMP_WAIT_POLICY=passive")
 endfunction()
 
 function(thrust_ext_skipped_test name reason)

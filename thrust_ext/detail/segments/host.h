@@ -48,8 +48,11 @@ void list_starts_on_host(Executor& executor, const starts_per_word& source, cons
       if (layout.has_start_words && word < layout.cell_count) {
         layout.cells[word] = (listed << 32) | source.word(word);
       }
-      for (std::uint32_t bits = source.word(word); bits != 0 && starts != nullptr;
-           bits &= bits - 1) {
+      if (starts == nullptr) {
+        listed += ::cuda::std::popcount(source.word(word));
+        continue;
+      }
+      for (std::uint32_t bits = source.word(word); bits != 0; bits &= bits - 1) {
         starts[listed++] = (word * 32) + ::cuda::std::countr_zero(bits);
       }
     }
