@@ -188,7 +188,7 @@ TEST_CASE("bad rules are refused") {
 TEST_CASE("each route of the GPU runs on the input that it is for") {
   const auto route_of = [](const auto& items, int threshold) {
     auto data = to_device(items);
-    const paths taken =
+    paths taken =
         paths_of([&] { ext::wrap_scan(data.begin(), data.end(), data.begin(), threshold); });
     using item = typename std::decay_t<decltype(items)>::value_type;
     CHECK(first_difference(data, wrap_loop<item>(items, ext::wrap_before(threshold)).sums) ==

@@ -311,6 +311,7 @@ THRUST_EXT_HOST_DEVICE void write_span(const Output& out, std::int64_t first,
       detail::write(out, first + k, values.at[k]);
     }
   };
+  // NOLINTNEXTLINE(bugprone-branch-clone): the branches between would not compile for such outputs
   if constexpr (write_width<Output> == 1 && !is_vectorizable_pointer_v<unwrapped_t<Output>>) {
     write_singly();
   } else if constexpr (!std::is_same_v<T, value_t<Output>>) {

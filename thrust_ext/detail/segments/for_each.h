@@ -20,7 +20,8 @@ struct visit_item {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE nothing operator()(std::int64_t position, const place& at) {
-    function(std::int64_t{position}, std::int64_t{at.segment}, std::int64_t{at.rank});
+    // As temporaries, which is how `require_device_code` passes them.
+    function(+position, +at.segment, +at.rank);
     return {};
   }
 };

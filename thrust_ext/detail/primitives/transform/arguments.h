@@ -43,11 +43,14 @@ template <class Operation>
 inline constexpr bool is_standard_operator_v = false;
 template <template <class> class Function, class T>
 inline constexpr bool is_standard_operator_v<Function<T>> =
+    // NOLINTNEXTLINE(modernize-use-transparent-functors): CCCL marks only the typed ones
     ::cuda::proclaims_copyable_arguments<Function<int>>::value;
 
 template <passing Passing, class Operation, class Input>
 inline constexpr bool passes_references_v =
-    Passing == passing::like_thrust && !std::is_same_v<Operation, same_value> &&
+    !std::is_same_v<Operation, same_value> &&
+    Passing == passing::like_thrust &&  // NOLINT(modernize-avoid-c-style-cast)
+
     (is_stored_v<Input> || is_row_reference_v<reference_t<Input>>) && !takes_values_v<Operation> &&
     !::cuda::proclaims_copyable_arguments<Operation>::value &&
     !(is_standard_operator_v<Operation> && is_number_v<value_t<Input>>);

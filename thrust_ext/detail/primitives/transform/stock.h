@@ -23,9 +23,8 @@ inline constexpr bool has_random_access_v<
 //! values that cannot be copied.
 template <class Policy, class Output, class... Inputs>
 constexpr bool takes_over() {
-  if constexpr (std::is_const_v<Policy> || !(is_ours_v<Output> || ... || is_ours_v<Inputs>)) {
-    return false;
-  } else if constexpr (!(has_random_access_v<Output> && ... && has_random_access_v<Inputs>)) {
+  if constexpr (std::is_const_v<Policy> || !(is_ours_v<Output> || ... || is_ours_v<Inputs>) ||
+                !(has_random_access_v<Output> && ... && has_random_access_v<Inputs>)) {
     return false;
   } else if constexpr (std::is_base_of_v<thrust::system::cpp::execution_policy<Policy>, Policy>) {
     return !is_cuda_v<system_t<Output>> &&
