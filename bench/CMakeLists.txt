@@ -1,4 +1,5 @@
-thrust_ext_program(scoreboard main.cu segments.cu segment_iterators.cu matrix.cu fold.cu sort.cu wrap.cu)
+thrust_ext_program(scoreboard sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
+                   segments.cu wrap.cu main.cu)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

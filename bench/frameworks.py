@@ -68,6 +68,7 @@ class Framework:
     def job(self) -> Call | None:
         """The call that does the row's job, if the framework has one."""
         name = self.row.call
+
         if name == "argsort" and self.row.shape in KEY_RANGES:
             return self.own_job()
         if self.dtype not in TYPES or self.row.interface == "reduce":
@@ -127,6 +128,11 @@ class PyTorch(Framework):
             return lambda: torch.unique_consecutive(keys, return_counts=True)
         if name in ("reduce_segments", "reduce_row_segments") and self.dtype.startswith("float"):
             return self.segment_sums()
+        if name in ("sort_segments_by_key", "top_k_segments") and "columns" in self.facts:
+            keys = self.key(1 << 32).reshape(-1, self.facts["columns"])
+            if name == "top_k_segments":
+                return lambda: torch.topk(keys, self.facts["k"])
+            return lambda: torch.sort(keys, stable=True)
         if name == "soa_sort_by_key":
             keys, columns = self.sort_input()
             return lambda: self.sort_rows(keys, columns)

@@ -64,7 +64,7 @@ class row {
   //! Times the job. `bytes` is the least that it must read and write. `prepare` is not timed.
   void ours(double bytes, const action& call, const action& prepare = {});
   //! Times it again with its `segments` already built.
-  void ours_built(double bytes, const action& call);
+  void ours_built(double bytes, const action& call, const action& prepare = {});
   //! Times another way to do the job.
   void peer(const std::string& name, const action& call, const action& prepare = {});
   //! Times a simpler job that a speed goal is stated against.
@@ -94,6 +94,7 @@ void add_segment_iterator_rows();
 void add_matrix_rows();
 void add_fold_rows();
 void add_sort_rows();
+void add_segment_sort_rows();
 void add_wrap_rows();
 
 #ifdef __CUDACC__

@@ -186,6 +186,7 @@ struct draw_length {
 //! Counts that add up to about a row's size, and the 32-bit offsets and ids that favour the peers.
 struct ragged {
   ragged(row& found, lengths kind, i64 width = 1);
+  ragged(row& found, device<int> given, i64 width = 1);
 
   //! The peers' own set-up, which they are timed with.
   void find_offsets();

@@ -1,4 +1,4 @@
-// Usage: scoreboard [--list] [--filter REGEX] [--seed N] [--profile] [--out FILE]
+// Usage: scoreboard [--list] [--filter REGEX] [--seed N] [--items N] [--profile] [--out FILE]
 //
 // Prints a line for each row, and writes the rows to FILE as JSON, one to a line.
 #include "harness.h"
@@ -163,7 +163,7 @@ int run(const std::vector<std::string>& arguments) {
   run_seed = std::stoul(value_of("--seed", std::to_string(std::random_device()() % 1000000)));
   engine.seed(run_seed);
   for (const auto add_rows : {add_segment_rows, add_segment_iterator_rows, add_matrix_rows,
-                              add_fold_rows, add_sort_rows, add_wrap_rows}) {
+                              add_fold_rows, add_sort_rows, add_segment_sort_rows, add_wrap_rows}) {
     add_rows();
   }
   const std::regex filter(value_of("--filter", ""));
@@ -187,7 +187,7 @@ int run(const std::vector<std::string>& arguments) {
   int failures = 0;
   for (const entry& each : entries) {
     row found;
-    found.n = each.n;
+    found.n = std::stoll(value_of("--items", std::to_string(each.n)));
     try {
       each.run(found);
       print(each.name, found);
@@ -233,9 +233,9 @@ void row::ours(double bytes, const action& call, const action& prepare) {
   }
 }
 
-void row::ours_built(double bytes, const action& call) {
+void row::ours_built(double bytes, const action& call, const action& prepare) {
   times["built_floor"] = floor_time(bytes);
-  times["built"] = median_time(call);
+  times["built"] = median_time(call, prepare);
 }
 
 void row::peer(const std::string& name, const action& call, const action& prepare) {

@@ -19,6 +19,7 @@ FEATURES = {
     "matrix": "Matrices",
     "fold": "Reductions and scans",
     "sort": "Sorting",
+    "segment_sort": "Sorting within segments",
     "wrap": "Wrap-around scan",
 }
 #: A job with fewer shapes than this was only sampled, and the page leaves it out.

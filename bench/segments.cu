@@ -17,8 +17,13 @@
 namespace bench {
 
 ragged::ragged(row& found, lengths kind, i64 width)
-    : counts(generate<int>(draw_length{kind, found.n / width}.segment_count(),
-                           draw_length{kind, found.n / width})),
+    : ragged(found,
+             generate<int>(draw_length{kind, found.n / width}.segment_count(),
+                           draw_length{kind, found.n / width}),
+             width) {}
+
+ragged::ragged(row& found, device<int> given, i64 width)
+    : counts(std::move(given)),
       segments(static_cast<i64>(counts.size())),
       total(thrust::reduce(counts.begin(), counts.end(), i64{0})),
       offsets(segments + 1),

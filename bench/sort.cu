@@ -22,7 +22,7 @@ using column = device<word>;
 constexpr i64 all_words = i64{1} << 32;
 
 i64 rows_of(row& found) {
-  const i64 n = found.n > 2000000 ? found.n / 4 : found.n;
+  const i64 n = found.n > 20000000 ? found.n / 4 : found.n;
   found.fact("items", n);
   return n;
 }
@@ -53,6 +53,9 @@ void gather_columns(const column& permutation, std::array<column, Count>& column
   }
 }
 
+//! As `bits`: 13 bits of tile above a `float` depth, as renderers sort them.
+constexpr int tile_and_depth = 45;
+
 //! Numbers of `bits` bits, or for floating-point keys a bell shape.
 template <class Key>
 struct random_key {
@@ -66,6 +69,9 @@ struct random_key {
           static_cast<double>(numbers(i * 3) + numbers((i * 3) + 1) + numbers((i * 3) + 2)) *
               0x1p-32 -
           1.5);
+    } else if (bits == tile_and_depth) {
+      const float depth = 0.2F + (static_cast<float>(drawn & 0xffffff) * 0x1p-24F * 100);
+      return static_cast<Key>((drawn >> 51 << 32) | ::cuda::std::bit_cast<word>(depth));
     } else {
       return static_cast<Key>(drawn >> (64 - bits));
     }
@@ -318,6 +324,7 @@ void add_sort_rows() {
   add_rows(by_key, "eager", "int32", "8 columns", time_by_key<int, 8>);
   add_rows(by_key, "eager", "int32", "16-bit key", time_by_key<int, 1, 16>);
   add_rows(by_key, "eager", "int64", "1 column", time_by_key<i64, 1>);
+  add_rows(by_key, "eager", "int64", "tile and depth", time_by_key<i64, 1, tile_and_depth>);
   add_rows(by_key, "eager", "float64", "1 column", time_by_key<double, 1>);
   add_rows("soa_sort", "eager", "uint8", "random", time_keys_alone<std::uint8_t>);
   add_rows("soa_sort", "eager", "int16", "random", time_keys_alone<std::int16_t>);

@@ -5,7 +5,7 @@ add_compile_definitions(CATCH_CONFIG_NO_COUNTER)
 include_directories(.)
 
 # The slowest to compile come first.
-set(topics stock_calls overlap faults sort_keys sort_tuples sort_rows
+set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
            wrap_integers wrap_types wrap_floats
            reduce_segments scan_segments reduce_matrix sums
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)

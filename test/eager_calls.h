@@ -131,6 +131,13 @@ class workload {
         [=] { ext::soa_sort(policy, keys, keys + n, by_remainder{}); });
     add("soa_sort_by", false, [=] { ext::soa_sort_by(policy, keys, keys + n, by_remainder{}); });
     add("argsort", false, [=] { return ext::argsort(policy, first, last, to); });
+    const ext::uniform_segments halves(2, n / 2);
+    add("sort_segments", true, [=] { ext::sort_segments(policy, keys, runs); });
+    add("sort_segments_by_key", false,
+        [=] { ext::sort_segments_by_key(policy, keys, halves, table); });
+    add("argsort_segments", true, [=] { return ext::argsort_segments(policy, first, runs, to); });
+    add("top_k_segments", false,
+        [=] { return ext::top_k_segments(policy, first, halves, 4, to, ext::ascending); });
     add("soa_permute", true, [=] { ext::soa_permute(policy, table, table + n, sorted); });
     return all;
   }

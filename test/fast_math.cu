@@ -71,6 +71,9 @@ TEST_CASE("fast math does not change the sort order") {
   CHECK(ext::ascending(number(1), number(2)));
   CHECK(ext::descending(number(0xff800000), number(0xffc00000)));
   CHECK(!ext::ascending(number(0x80000000), number(0)));
+  auto keys = to_device(std::vector<float>{number(0xffc00000), number(2), number(1), number(0)});
+  ext::soa_sort(keys.begin(), keys.end());
+  CHECK(first_difference(keys, {number(0), number(1), number(2), number(0xffc00000)}) == nowhere);
 }
 
 TEST_CASE("fast math does not merge denormal keys, nor NaN keys") {

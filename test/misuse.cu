@@ -69,6 +69,10 @@ void misuse() {
   std::vector<unsigned> ranks(3);
   ext::argmax_segments(a.begin(), ext::uniform_segments(3, 1), ranks.begin());
 #endif
+#ifdef MISUSE_UNSIGNED_TOP  // must be signed integers
+  std::vector<unsigned> positions(3);
+  ext::top_k_segments(a.begin(), ext::uniform_segments(3, 1), 1, positions.begin());
+#endif
 #ifdef MISUSE_TEMPORARY_REF  // deleted
   runs().ref();
 #endif

@@ -6,6 +6,7 @@
 #include <thrust/count.h>
 #include <thrust/equal.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/tabulate.h>
 #include <catch2/generators/catch_generators.hpp>
 
 namespace test {
@@ -300,6 +301,55 @@ TEST_CASE("argsort past 2^31 rows", "[scale]") {
 }
 TEST_CASE("argsort past 2^32 rows", "[scale]") {
   check_large_argsort<std::uint64_t>(past_32);
+}
+
+struct falls_in_segment {
+  const byte* keys;
+  i64 length;
+  __device__ bool operator()(i64 i) const { return i % length != 0 && keys[i] < keys[i - 1]; }
+};
+
+TEST_CASE("sorts in place past 2^32 rows", "[scale]") {
+  const i64 length = GENERATE(i64{100}, i64{5000}, past_32);
+  const ext::uniform_segments runs((past_32 + length - 1) / length, length);
+  const i64 n = runs.item_count();
+  need_memory(10 * n);
+  device<byte> keys(computed(scrambled{200}), computed(scrambled{200}) + n);
+  const i64 sum = thrust::reduce(keys.begin(), keys.end(), i64{0});
+  ext::sort_segments(keys.begin(), runs);
+  CHECK(count_wrong(n, falls_in_segment{raw(keys), length}) == 0);
+  CHECK(thrust::reduce(keys.begin(), keys.end(), i64{0}) == sum);
+}
+
+TEST_CASE("top-k past 2^32 rows", "[scale]") {
+  need_memory(past_32);
+  device<i64> top(2);
+  ext::top_k_segments(thrust::counting_iterator<i64>(0), ext::uniform_segments(1, past_32), 2,
+                      top.begin());
+  CHECK(to_host(top) == longs{past_32 - 1, past_32 - 2});
+}
+
+struct fails_to_rise {
+  const i64* keys;
+  __device__ bool operator()(i64 i) const { return keys[i] >= keys[i + 1]; }
+};
+
+struct scrambled_word {
+  __device__ i64 operator()(i64 i) const {
+    return static_cast<i64>(static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15U);
+  }
+};
+
+TEST_CASE("keys that fill over a quarter of the device are sorted", "[scale]") {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  REQUIRE(cudaMemGetInfo(&available, &total) == cudaSuccess);
+  const auto n = static_cast<i64>(total / 28);
+  need_memory(18 * n);
+  device<i64> keys(n);
+  thrust::tabulate(keys.begin(), keys.end(), scrambled_word{});
+  ext::soa_sort(keys.begin(), keys.end());
+  CHECK(count_wrong(n - 1, fails_to_rise{raw(keys)}) == 0);
 }
 
 }  // namespace

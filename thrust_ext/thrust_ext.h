@@ -22,6 +22,7 @@
 #include <thrust_ext/segments.h>
 #include <thrust_ext/segments_ref.h>
 #include <thrust_ext/sort.h>
+#include <thrust_ext/sort_segments.h>
 #include <thrust_ext/status.h>
 #include <thrust_ext/transpose_iterator.h>
 #include <thrust_ext/wrap_rule.h>

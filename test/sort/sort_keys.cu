@@ -102,12 +102,28 @@ TEST_CASE("floating-point keys sort in the documented order and keep their bits"
 }
 
 #ifdef __CUDACC__
+TEST_CASE("keys that CUB would sort slowly or wrongly are prepared in place") {
+  if (small_tests) {
+    SKIP("too long for racecheck");
+  }
+  const i64 n = 1 << 21;
+  CHECK(takes_path("sort: shifted keys",
+                   [&] { check_column(random_values(n, -5, 5, 1), ext::descending); }));
+  CHECK(takes_path("sort: NaNs aside", [&] { check_column(floats(n, -nan), ext::ascending); }));
+  check_column(random_values(n, -1.99F, -1.0F, 2), ext::descending);
+}
+
 TEST_CASE("half and bfloat16 keys sort as their float values do") {
-  const floats drawn = special_values<float>(20000, 9);
+  const i64 n = sort_sizes().back();
+  const floats drawn = special_values<float>(n, 9);
   const auto check = [&](auto zero) {
-    const auto keys = table(20000, [&](i64 i) { return decltype(zero)(drawn[i]); });
-    const floats rounded = table(20000, [&](i64 i) { return static_cast<float>(keys[i]); });
-    CHECK(first_difference(argsort_of(keys, ext::descending), order_of(rounded, true)) == nowhere);
+    const auto keys = table(n, [&](i64 i) { return decltype(zero)(drawn[i]); });
+    const floats rounded = table(n, [&](i64 i) { return static_cast<float>(keys[i]); });
+    const ints order = order_of(rounded, true);
+    CHECK(first_difference(argsort_of(keys, ext::descending), order) == nowhere);
+    auto sorted = to_device(keys);
+    ext::soa_sort(sorted.begin(), sorted.end(), ext::descending);
+    CHECK(first_difference(sorted, permuted(keys, order)) == nowhere);
   };
   check(__half{});
   check(__nv_bfloat16{});

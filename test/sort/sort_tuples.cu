@@ -51,25 +51,17 @@ TEST_CASE("three keys sort on both sides of each word boundary") {
   }
 }
 
-TEST_CASE("ties in the leading word are refined, however many there are") {
+TEST_CASE("ties in the leading columns are finished by the later ones") {
   const i64 n = sort_sizes(1 << 22).back();
   const auto wide = below_bits(n, 32, 4);
-  const auto tied_every = [&](i64 period, i64 length) {
-    return table(n, [&](i64 i) { return wide[i % period < length ? i - (i % period) : i]; });
+  const auto repeated = [&](i64 times) { return table(n, [&](i64 i) { return wide[i / times]; }); };
+  const auto few = table(n, [&](i64 i) { return wide[i % 100]; });
+  const auto takes = [&](const char* path, const auto& first, const auto& second) {
+    return takes_path(path, [&] { check_three(first, second, below_bits(n, 32, 5)); });
   };
-  // Few ties; neighbouring ones that a sample cannot see, below and above half; and heavy ones.
-  const std::pair<const char*, std::vector<std::uint32_t>> cases[] = {
-      {"sort: leading bits", wide},
-      {"sort: refined ties", tied_every(8, 2)},
-      {"sort: too many ties", tied_every(2, 2)},
-      {"sort: all bits", table(n, [&](i64 i) { return wide[i % 100]; })}};
-  for (const auto& each : cases) {
-    CAPTURE(each.first);
-    CHECK(takes_path(each.first, [&] {
-            check_three(each.second, table(n, [&](i64 i) { return wide[i / 4]; }),
-                        below_bits(n, 32, 5));
-          }) == (on_gpu && !small_tests));
-  }
+  CHECK(takes("sort: leading bits", repeated(8), repeated(4)) == (on_gpu && !small_tests));
+  CHECK(takes("sort: leading bits", few, wide) == (on_gpu && !small_tests));
+  CHECK(takes("sort: all bits", few, few) == (on_gpu && !small_tests));
 }
 
 TEST_CASE("key types mix") {
@@ -80,6 +72,14 @@ TEST_CASE("key types mix") {
                 table(n, [&](i64 i) { return static_cast<grade>(drawn[i]); }),
                 random_values<std::int16_t>(n, INT16_MIN, INT16_MAX, 7));
   }
+}
+
+TEST_CASE("a column of enums sorts by their values") {
+  const ints drawn = random_values(100000, -1, 1, 7);
+  const auto grades = table(100000, [&](i64 i) { return static_cast<grade>(drawn[i]); });
+  auto keys = to_device(grades);
+  ext::soa_sort(keys.begin(), keys.end());
+  CHECK(first_difference(keys, permuted(grades, order_of(drawn))) == nowhere);
 }
 
 struct flags {
@@ -186,17 +186,19 @@ TEST_CASE("host keys and values may own memory") {
 }
 
 TEST_CASE("the merge sort is stable on both sides of its tiles and passes") {
-  for (const i64 n : {2, 7, 8, 1791, 1792, 1793, 3585, 7168, 50001,
+  for (const i64 n : {2, 11, 12, 352, 353, 2816, 2817, 3840, 3841, 11264, 50001,
                       small_tests ? 3
                       : on_gpu    ? (1 << 22) + 3
                                   : 4}) {
     const ints numbers = random_values(n, 0, 999, 11);
-    const auto keys = to_device(numbers);
+    auto keys = to_device(numbers);
+    const ints expected = order_of(table(n, [&](i64 i) { return numbers[i] % 10; }));
     ints found;
     CHECK(takes_path("sort: merge", [&] { found = argsorted(keys.begin(), n, by_last_digit{}); }) ==
-          on_gpu);
-    CHECK(first_difference(found, order_of(table(n, [&](i64 i) { return numbers[i] % 10; }))) ==
-          nowhere);
+          (on_gpu && n > 2816));
+    CHECK(first_difference(found, expected) == nowhere);
+    ext::soa_sort(keys.begin(), keys.end(), by_last_digit{});
+    CHECK(first_difference(keys, permuted(numbers, expected)) == nowhere);
   }
 }
 

@@ -73,7 +73,9 @@ TEST_CASE(
     i64 count = 0;
     const bool copies =
         takes_path("overlap copy", [&] { count = data.calls(policy, allocator).at(name).run(); });
-    CHECK(copies == (overlapping && count > 0 && name != "argsort"));
+    // A sort has read all keys before it writes a position.
+    const bool sorts = name.find("argsort") == 0 || name == "top_k_segments";
+    CHECK(copies == (overlapping && count > 0 && !sorts));
     if (overlapping) {
       CHECK(first_difference(data.results(count), apart) == nowhere);
     }
@@ -110,6 +112,9 @@ TEST_CASE("scratch stays within its documented bounds") {
                                                         {"wrap_scan, long", 14},
                                                         {"soa_sort_by_key", 12 + 32},
                                                         {"argsort", 32},
+                                                        {"sort_segments", 4 + 32},
+                                                        {"sort_segments_by_key", 12 + 32},
+                                                        {"top_k_segments", 1},
                                                         {"reduce_segments", 0.4},
                                                         {"inclusive_scan_segments", 0.4},
                                                         {"reduce_row_segments", 0.4},
@@ -122,6 +127,23 @@ TEST_CASE("scratch stays within its documented bounds") {
     CHECK(book.peak_bytes > 0);
     CHECK(static_cast<double>(book.peak_bytes) / n <= bound.second);
   }
+}
+
+TEST_CASE("a sort by one key column needs no more scratch than one copy and a tenth") {
+  constexpr i64 n = 1 << 23;
+  ledger book;
+  counting_allocator<char> allocator(book);
+  const auto policy = thrust::device(allocator);
+  const auto check = [&](const auto& numbers) {
+    auto keys = to_device(numbers);
+    device<int> values(n);
+    book = {};
+    ext::soa_sort_by_key(policy, keys.begin(), keys.end(), values.begin());
+    CHECK(static_cast<double>(book.peak_bytes) / n <= 1.1 * (sizeof(numbers[0]) + sizeof(int)));
+  };
+  check(random_values(n, -5, 5, 1));
+  check(random_values<i64>(n, INT64_MIN, INT64_MAX, 2));
+  check(join<double>({random_values<double>(n - 1, -1, 1, 3), {std::nan("")}}));
 }
 #endif
 

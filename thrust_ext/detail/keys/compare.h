@@ -48,15 +48,43 @@ THRUST_EXT_HOST_DEVICE constexpr bool require_directions() {
   return fits;
 }
 
+//! `compare_field(a, b) < 0`. A GPU does it in two comparisons, written in PTX because fast math
+//! would flush denormals.
+template <bool Descending, class Real>
+THRUST_EXT_HOST_DEVICE bool is_real_before(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  std::uint32_t found = 0;
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("{.reg .pred p; setp.ltu.f32 p, %1, %2; setp.eq.and.f32 p, %3, %3, p; selp.u32 %0, 1, 0, "
+        "p;}"
+        : "=r"(found)
+        : "f"(Descending ? b : a), "f"(Descending ? a : b), "f"(a));
+  } else {
+    asm("{.reg .pred p; setp.ltu.f64 p, %1, %2; setp.eq.and.f64 p, %3, %3, p; selp.u32 %0, 1, 0, "
+        "p;}"
+        : "=r"(found)
+        : "d"(Descending ? b : a), "d"(Descending ? a : b), "d"(a));
+  }
+  return found != 0;
+#else
+  return detail::compare_field<Descending>(a, b) < 0;
+#endif
+}
+
 //! What the order objects share: they compare keys as the sort does, on host and device.
 template <class Order>
 struct order_comparator {
   template <class A, class B>
   THRUST_EXT_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    if constexpr (detail::require_directions<Order, A>()) {
-      return detail::visit_fields(a, b, compare_fields<Order>{}) < 0;
-    } else {
+    if constexpr (!detail::require_directions<Order, A>()) {
       return false;
+    } else if constexpr (std::is_same_v<A, B> && is_integer_v<A>) {
+      return Order::descends(0) ? b < a : a < b;
+    } else if constexpr (std::is_same_v<A, B> &&
+                         (std::is_same_v<A, float> || std::is_same_v<A, double>)) {
+      return detail::is_real_before<Order::descends(0)>(a, b);
+    } else {
+      return detail::visit_fields(a, b, compare_fields<Order>{}) < 0;
     }
   }
 };

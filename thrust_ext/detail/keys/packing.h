@@ -74,5 +74,10 @@ struct packed_keys {
   key_packing<value_t<Keys>, Order> packing;
 };
 
+template <class Order, class Keys>
+packed_keys<Keys, Order> pack_keys(const Keys& keys, const code_ranges<value_t<Keys>>& ranges) {
+  return {keys, key_packing<value_t<Keys>, Order>(ranges)};
+}
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

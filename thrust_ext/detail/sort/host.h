@@ -50,8 +50,8 @@ template <class Executor, class Keys, class Compare, class Index>
 void find_permutation(Executor& executor, Keys keys, std::int64_t n, const Compare& compare,
                       Index* permutation) {
   if constexpr (is_radix_sortable_v<Compare, value_t<Keys>>) {
-    const packed_keys<Keys, Compare> packed{
-        keys, key_packing<value_t<Keys>, Compare>(detail::find_ranges<Compare>(executor, keys, n))};
+    const auto packed =
+        detail::pack_keys<Compare>(keys, detail::find_ranges<Compare>(executor, keys, n));
     const int bits = larger(packed.packing.bits(), 1);
     for (int first = 0; first < bits; first += 64) {
       const bit_span span{first, lesser(bits - first, 64)};

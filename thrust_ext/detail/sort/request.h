@@ -23,6 +23,11 @@ struct sort_request {
   std::int64_t size;
 
   auto columns() const { return ::cuda::std::tuple_cat(key_columns, value_columns); }
+
+  sort_request slice(std::int64_t first, std::int64_t length) const {
+    return {keys + first, detail::columns_from(key_columns, first),
+            detail::columns_from(value_columns, first), length};
+  }
 };
 
 template <class Keys, class Indices>

@@ -14,6 +14,11 @@ inline constexpr std::int64_t shortest_sort_share = 4096;
 //! On longer shares Thrust's radix sort takes three bits a pass and not eight. For 64-bit words
 //! that costs more than merging.
 inline constexpr std::int64_t longest_wide_share = 1 << 20;
+//! One CPU thread sorts a segment up to this long, starting with insertion into short pieces.
+inline constexpr std::int64_t longest_serial_segment = 1 << 15;
+inline constexpr std::int64_t longest_insertion = 16;
+//! A larger k is taken from a whole sort. On a GPU each lane of a warp holds one of the best.
+inline constexpr int largest_selected_k = 32;
 
 namespace gpu {
 
@@ -23,19 +28,46 @@ inline constexpr std::int64_t fewest_rows_to_find_ranges = KeyBits > 32 ? 1 << 1
 //! From here on a sample is looked at first: if it needs every pass, so do all the keys.
 inline constexpr std::int64_t fewest_rows_to_sample = 1 << 23;
 inline constexpr std::int64_t range_sample_size = 2048;
-inline constexpr int merge_threads = 256;
+//! What one pass of CUB's radix sort takes.
+inline constexpr int radix_pass_bits = 8;
+
+//! Short segments are ranked many to a block, by counting within pieces and then merging those.
+inline constexpr int longest_short_segment = 128;
+inline constexpr int counted_piece = 16;
+inline constexpr int window_threads = 256;
+
+//! Longer ones get blocks of one warp, two, four or, as many as it takes, eight.
+inline constexpr int tile_classes = 4;
+inline constexpr int merge_threads = 32 << (tile_classes - 1);
 //! Odd, against bank conflicts, and few enough that a tile takes under 32 KiB.
 template <class Element>
-inline constexpr int merge_items = sizeof(Element) <= 8 ? 7 : 5;
+inline constexpr int merge_items = sizeof(Element) <= 4    ? 15
+                                   : sizeof(Element) <= 8  ? 11
+                                   : sizeof(Element) <= 16 ? 7
+                                                           : 5;
 //! Below this, finding where a block's share of a merge starts is bound by latency, and a whole
 //! warp probes at once. Above it, so many probes would cost bandwidth.
 inline constexpr std::int64_t fewest_rows_to_probe_less = 1 << 22;
-//! What one pass of CUB's radix sort takes.
-inline constexpr int radix_pass_bits = 8;
-//! One row in this many is tried for ties.
-inline constexpr std::int64_t tie_sample_stride = 64;
-//! Below this the sample and its wait cost more than the passes that they can save.
-inline constexpr std::int64_t fewest_rows_to_refine = 1 << 22;
+//! From here on a radix sort of one segment fills the device, and beats merging.
+inline constexpr std::int64_t shortest_giant = 1 << 21;
+//! A warp selects from a tile of this many times `merge_threads` rows, and joins this many tiles.
+inline constexpr int selected_per_thread = 16;
+inline constexpr int top_fan = 32;
+
+//! Below these, keys of over 64 bits are merged: always, or if their leading bits tie too much.
+inline constexpr std::int64_t fewest_rows_to_refine = 1 << 20;
+inline constexpr std::int64_t fewest_rows_for_many_words = 1 << 22;
+//! Ties that span several tiles may take up this part of the rows.
+inline constexpr std::int64_t merged_ties_part = 8;
+
+//! Costs, in radix passes over 8-byte keys with 4-byte values.
+inline constexpr double narrow_pass_cost = 0.8;
+inline constexpr double copy_back_cost = 0.65;
+inline constexpr double gather_cost = 2.5;
+inline constexpr double tie_search_cost = 0.5;
+inline constexpr double tie_doubling_cost = 0.55;
+//! The launches and waits that ties need take as long as one pass over this many rows.
+inline constexpr double tie_latency_rows = 5e6;
 
 }  // namespace gpu
 

@@ -136,6 +136,13 @@ overlap overlap_of(const Input& input, std::int64_t input_count, const Output& o
   return found;
 }
 
+//! Whether two ranges are known to share no memory.
+template <class A, class B>
+bool are_apart(const A& a, std::int64_t a_count, const B& b, std::int64_t b_count) {
+  const overlap found = detail::overlap_of(a, a_count, b, b_count);
+  return !found.exists && !found.is_uncertain;
+}
+
 //! Whether an iterator's type leaves room for `for_each_extent` to find any memory.
 template <class Iterator>
 inline constexpr bool may_name_memory_v =

@@ -31,11 +31,8 @@ template <std::size_t Column, class Columns>
 bool stands_alone(const Columns& columns, std::int64_t n) {
   return ::cuda::std::apply(
       [&](const auto&... others) {
-        const overlap found[] = {
-            detail::overlap_of(others, n, ::cuda::std::get<Column>(columns), n)...};
-        return std::count_if(std::begin(found), std::end(found), [](const overlap& each) {
-                 return each.exists || each.is_uncertain;
-               }) == 1;
+        return (0 + ... +
+                int{!detail::are_apart(others, n, ::cuda::std::get<Column>(columns), n)}) == 1;
       },
       columns);
 }

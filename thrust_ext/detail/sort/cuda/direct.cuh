@@ -1,55 +1,158 @@
-// Sorting one contiguous column of plain numbers where it lies, with no packed copy. Values of up
-// to 8 bytes a row travel with their keys; wider rows follow the row numbers that travel instead.
+// Sorting one contiguous column of numbers where it lies, with no packed copy. Values of up to 8
+// bytes a row travel with their keys; wider rows follow the row numbers that travel instead.
 #pragma once
 
+#include <thrust_ext/detail/system/overlap.h>
 #include <thrust_ext/detail/primitives/rows/cuda/move.cuh>
-#include <thrust_ext/detail/sort/cuda/merge.cuh>
-#include <thrust_ext/detail/sort/cuda/radix.cuh>
+#include <thrust_ext/detail/sort/cuda/nans.cuh>
+#include <thrust_ext/detail/sort/cuda/ties.cuh>
+
+#include <cub/device/device_radix_sort.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Key>
-inline constexpr bool is_direct_key_v = (is_integer_v<Key> && !std::is_same_v<Key, bool>) ||
-                                        std::is_same_v<Key, float> || std::is_same_v<Key, double>;
+//! The number that a key is stored as.
+template <class Key, bool = std::is_enum_v<Key>>
+struct direct_key {
+  using type = std::conditional_t<std::is_same_v<Key, bool>, std::uint8_t, Key>;
+};
 
-//! The low bits that CUB must sort to put keys in `ranges` in our order, or 0 if packing them does
-//! better. CUB sorts NaNs by their sign and payload, so a column that may hold one is packed.
 template <class Key>
-int direct_bits(const code_ranges<Key>& ranges) {
-  if constexpr (std::is_floating_point_v<Key>) {
-    const bool may_hold_nan = ranges.greatest[0] == low_bits(code_bits<Key>);
-    const int packed = ::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]);
-    return may_hold_nan || radix_passes(packed) < gpu::radix_passes(code_bits<Key>)
-               ? 0
-               : code_bits<Key>;
+struct direct_key<Key, true> : direct_key<std::underlying_type_t<Key>> {};
+
+//! What the range of a column's codes says of its sort.
+struct direct_plan {
+  //! The low bits in which keys differ, once `shift` is taken from their codes.
+  int bits;
+  std::uint64_t shift = 0;
+  bool may_hold_nan = false;
+  bool may_wait = false;
+};
+
+template <class Key>
+direct_plan plan_direct_sort(const code_ranges<Key>& ranges, bool may_wait) {
+  const std::uint64_t least = ranges.least[0];
+  const std::uint64_t greatest = ranges.greatest[0];
+  if constexpr (is_real_v<Key>) {
+    // CUB's codes of negative numbers differ from ours by one.
+    const int differing = ::cuda::std::bit_width((least - 1) ^ (greatest + 1));
+    const bool may_hold_nan = greatest == low_bits(code_bits<Key>);
+    return {may_hold_nan ? code_bits<Key> : lesser(differing, code_bits<Key>), 0, may_hold_nan,
+            may_wait};
   } else {
-    const int differing = larger(::cuda::std::bit_width(ranges.greatest[0] ^ ranges.least[0]), 1);
-    const int packed = larger(::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]), 1);
-    return radix_passes(differing) <= radix_passes(packed) ? differing : 0;
+    const int differing = larger<int>(::cuda::std::bit_width(greatest ^ least), 1);
+    const int shifted = larger<int>(::cuda::std::bit_width(greatest - least), 1);
+    const bool shifts = gpu::radix_passes(shifted) < gpu::radix_passes(differing);
+    return {shifts ? shifted : differing, shifts ? least : 0, false, may_wait};
   }
 }
 
-//! Sorts `keys` in place, and with them `payload` unless it is of `cub::NullType`.
+//! Whether merging takes no more launches than the radix passes, which is what a small sort costs.
+constexpr bool merges_faster(std::int64_t n, int bits) {
+  return n <= std::int64_t{merge_threads} * 7 << lesser(gpu::radix_passes(bits), 7);
+}
+
+template <class Word>
+struct add_in_place {
+  Word* words;
+  Word addend;
+  __device__ void operator()(std::int64_t i) const { words[i] += addend; }
+};
+
+template <bool Descending, class Key>
+struct leading_code {
+  const Key* keys;
+  int unused_bits;
+
+  __device__ std::uint64_t operator()(std::int64_t row) const {
+    return detail::key_code<Descending>(keys[row]) << unused_bits;
+  }
+};
+
+//! CUB counts -0.0 as +0.0, so all that is as small as zero in its leading bits forms one run.
+template <class Key>
+struct leads_differ {
+  int trailing_bits;
+
+  __host__ __device__ bool operator()(std::int64_t /*position*/, std::uint64_t a,
+                                      std::uint64_t b) const {
+    const bool are_zero = is_real_v<Key> && ((a | b) << 1) >> (trailing_bits + 1) == 0;
+    return (a ^ b) >> trailing_bits != 0 && !are_zero;
+  }
+};
+
+//! Sorts by bits [first_bit, last_bit). `payload` is of `cub::NullType` if there is none. Scratch
+//! was measured for `measured` rows.
 template <bool Descending, class Key, class Payload>
-void sort_in_place(workspace space, Key* keys, cub::DoubleBuffer<Payload>& payload, std::int64_t n,
-                   int bits) {
-  cub::DoubleBuffer<Key> buffers(keys, space.take<Key>(n));
-  const auto count = static_cast<std::uint32_t>(n);
-  space.run_cub([&](void* storage, std::size_t& bytes) {
-    using sort = cub::DeviceRadixSort;
-    if constexpr (std::is_same_v<Payload, cub::NullType> && Descending) {
-      return sort::SortKeysDescending(storage, bytes, buffers, count, 0, bits, space.stream());
-    } else if constexpr (std::is_same_v<Payload, cub::NullType>) {
-      return sort::SortKeys(storage, bytes, buffers, count, 0, bits, space.stream());
-    } else if constexpr (Descending) {
-      return sort::SortPairsDescending(storage, bytes, buffers, payload, count, 0, bits,
-                                       space.stream());
-    } else {
-      return sort::SortPairs(storage, bytes, buffers, payload, count, 0, bits, space.stream());
-    }
+void radix_sort_in_place(workspace space, Key* keys, Payload* payload, std::int64_t n,
+                         std::int64_t measured, int first_bit, int last_bit) {
+  constexpr bool has_payload = !std::is_same_v<Payload, cub::NullType>;
+  cub::DoubleBuffer<Key> sorted(keys, space.take<Key>(n));
+  cub::DoubleBuffer<Payload> moved(payload, space.take<Payload>(has_payload ? n : 0));
+  detail::with_index_type(measured, [&](auto index) {
+    const auto count = static_cast<decltype(index)>(n);
+    space.run_cub([&](void* storage, std::size_t& bytes) {
+      using sort = cub::DeviceRadixSort;
+      if constexpr (Descending) {
+        return sort::SortPairsDescending(storage, bytes, sorted, moved, count, first_bit, last_bit,
+                                         space.stream());
+      } else {
+        return sort::SortPairs(storage, bytes, sorted, moved, count, first_bit, last_bit,
+                               space.stream());
+      }
+    });
   });
-  space.copy(keys, buffers.Current(), n);
+  space.copy(keys, sorted.Current(), n);
+  if constexpr (has_payload) {
+    space.copy(payload, moved.Current(), n);
+  }
+}
+
+//! Sorts `keys` in place, and with them at most one column of words.
+template <bool Descending, class Key, class... Payload>
+void sort_in_place(const workspace& space, const direct_plan& plan, std::int64_t n, Key* keys,
+                   Payload*... payload) {
+  const carried_rows<::cuda::std::tuple<Key*, Payload*...>, direction<Descending>> rows{
+      {keys, payload...}, {}};
+  if (gpu::merges_faster(n, plan.bits)) {
+    gpu::enqueue_merge_sort(space, rows, n);
+    return;
+  }
+  const std::int64_t all = n;
+  using word = unsigned_t<sizeof(Key)>;
+  auto* const words = reinterpret_cast<word*>(keys);
+  const auto shift = static_cast<word>(Descending ? plan.shift : -plan.shift);
+  if constexpr (is_real_v<Key>) {
+    n = plan.may_hold_nan ? gpu::set_nans_aside(space, keys, n, payload..., keys) : n;
+  } else if (shift != 0) {
+    space.trace("sort: shifted keys");
+    space.for_each(n, add_in_place<word>{words, shift});
+  }
+  const auto sort_bits = [&](const workspace& inner, int count) {
+    auto* const values = ::cuda::std::get<0>(
+        ::cuda::std::make_tuple(payload..., static_cast<cub::NullType*>(nullptr)));
+    gpu::radix_sort_in_place<Descending>(inner, keys, values, n, all, plan.bits - count, plan.bits);
+  };
+  bool is_sorted = n == 0;
+  if constexpr (sizeof(Key) == 8) {
+    const auto sort_lead = [&](const workspace& inner, int lead, std::uint32_t* changes) {
+      sort_bits(inner, lead);
+      detail::mark_changes(inner, words, n, leads_differ<Key>{plan.bits - lead}, changes);
+    };
+    is_sorted = is_sorted ||
+                (plan.may_wait &&
+                 gpu::sort_by_lead_and_ties(space, {n, plan.bits, 0},
+                                            leading_code<Descending, Key>{keys, 64 - plan.bits},
+                                            sort_lead, [&] { return rows; }));
+  }
+  if (!is_sorted) {
+    space.trace("sort: all bits");
+    sort_bits(space, plan.bits);
+  }
+  if constexpr (!is_real_v<Key>) {
+    space.for_each(shift != 0 ? n : 0, add_in_place<word>{words, static_cast<word>(-shift)});
+  }
 }
 
 //! The one value column itself, if CUB can move it as words; otherwise null.
@@ -65,35 +168,42 @@ Word* payload_in_place(const Columns& columns, const Key* keys) {
   }
 }
 
-//! `n` is below 2^32.
 template <bool Descending, class Key, class Columns>
-void enqueue_direct_sort(workspace space, Key* keys, const Columns& values, std::int64_t n,
-                         int bits) {
+void enqueue_direct_sort(workspace space, const direct_plan& plan, std::int64_t n, Key* stored,
+                         const Columns& values) {
   space.trace("sort: direct");
+  auto* const keys = reinterpret_cast<typename direct_key<Key>::type*>(stored);
   using layout = record_layout<Columns>;
   if constexpr (layout::column_count == 0) {
-    cub::DoubleBuffer<cub::NullType> nothing;
-    gpu::sort_in_place<Descending>(space, keys, nothing, n, bits);
+    gpu::sort_in_place<Descending>(space, plan, n, keys);
   } else if constexpr (layout::plan.packs_all && layout::bytes <= 8) {
     using word = typename layout::word;
     word* const column = gpu::payload_in_place<word>(values, keys);
-    word* const first = column != nullptr ? column : space.take<word>(n);
-    cub::DoubleBuffer<word> payload(first, space.take<word>(n));
-    if (column == nullptr) {
-      space.for_each(n, pack_row<Columns>{values, first});
-    }
-    gpu::sort_in_place<Descending>(space, keys, payload, n, bits);
-    if (column == nullptr) {
-      space.for_each(n, unpack_row<Columns>{payload.Current(), values});
-    } else {
-      space.copy(column, payload.Current(), n);
-    }
+    word* const payload = column != nullptr ? column : space.take<word>(n);
+    const std::int64_t packed = column != nullptr ? 0 : n;
+    space.for_each(packed, pack_row<Columns>{values, payload});
+    gpu::sort_in_place<Descending>(space, plan, n, keys, payload);
+    space.for_each(packed, unpack_row<Columns>{payload, values});
   } else {
-    auto permutation = take_permutation_buffers<std::uint32_t>(space, n);
-    gpu::enqueue_move_rows(space, values, n, [&](const workspace& inner) -> const std::uint32_t* {
-      inner.for_each(n, number_rows<std::uint32_t>{permutation.Current()});
-      gpu::sort_in_place<Descending>(inner, keys, permutation, n, bits);
-      return permutation.Current();
+    // Values that the keys are no part of can be saved afterwards, in the sort's own scratch.
+    const bool are_apart = ::cuda::std::apply(
+        [&](const auto&... column) { return (detail::are_apart(column, n, stored, n) && ...); },
+        values);
+    detail::with_index_type(n, [&](auto index) {
+      auto* const permutation = space.take<decltype(index)>(n);
+      const auto sort = [&](const workspace& inner) {
+        inner.for_each(n, number_rows<decltype(index)>{permutation});
+        gpu::sort_in_place<Descending>(inner, plan, n, keys, permutation);
+      };
+      if (are_apart) {
+        sort(space);
+      }
+      gpu::enqueue_move_rows(space, values, n, [&](const workspace& inner) {
+        if (!are_apart) {
+          sort(inner);
+        }
+        return static_cast<const decltype(index)*>(permutation);
+      });
     });
   }
 }

@@ -1,139 +1,55 @@
-// A stable merge sort. Blocks sort tiles on chip, and each pass then merges pairs of sorted shares,
-// a tile of output to a block.
+// A stable merge sort within segments; a flat sort is one segment. Blocks sort tiles on chip, and
+// each pass then merges pairs of sorted shares, a tile of output to a block. A segment is stored by
+// the pass that completes it.
 //
 // It stands in for cub::DeviceMergeSort, whose kernels race on sm_90 and later in CCCL before 3.3.4
 // and 3.4.2. A comparator that is no order may make it repeat elements, but never invent one.
 #pragma once
 
-#include <thrust_ext/detail/iterator/indexed_iterator.h>
-#include <thrust_ext/detail/sort/tuning.h>
+#include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/sort/lengths.h>
+#include <thrust_ext/detail/sort/cuda/merge_block.cuh>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Element, class Less>
-class merge_block {
- public:
-  static constexpr int each = merge_items<Element>;
-  static constexpr int size = merge_threads * each;
-
-  //! For tile `blockIdx.x` of `n` elements.
-  __device__ merge_block(Element* staged, std::int64_t n, const Less& less)
-      : first(std::int64_t{blockIdx.x} * size),
-        count(static_cast<int>(lesser<std::int64_t>(n - first, size))),
-        staged_(staged),
-        less_(less) {}
-
-  const std::int64_t first;
-  const int count;
-
-  template <class ElementAt>
-  __device__ void load(const ElementAt& element_at) const {
-#pragma unroll
-    for (int k = 0; k < each; ++k) {
-      if (const int i = thread_in_block() + (k * merge_threads); i < count) {
-        staged_[i] = element_at(i);
-      }
+template <class Rows>
+__device__ void store_tile(const merge_block<Rows>& block, const Rows& rows, const sort_tile& tile,
+                           std::int64_t done, bool is_final, typename Rows::element* out,
+                           std::uint32_t* broken) {
+  block.store(broken, !is_final, [&](int i, const typename Rows::element& sorted) {
+    if (is_final) {
+      rows.store({tile.first, tile.length, done + i}, sorted);
+    } else {
+      out[tile.slot + done + i] = sorted;
     }
-    __syncthreads();
-  }
+  });
+}
 
-  //! Sorts each thread's own elements, by insertion.
-  __device__ void sort_own() const {
-    Element* const own = staged_ + (thread_in_block() * each);
-    for (int k = 1; k < lesser(count - (thread_in_block() * each), int{each}); ++k) {
-      const Element moving = own[k];
-      int place = k;
-      for (; place > 0 && less_(moving, own[place - 1]); --place) {
-        own[place] = own[place - 1];
-      }
-      own[place] = moving;
-    }
-    __syncthreads();
-  }
-
-  //! Merges the staged [left, right) and [right, end), which hold this thread's places if it has
-  //! any.
-  __device__ void merge(int left, int right, int end) const {
-    const int place = thread_in_block() * each;
-    const int middle = right;
-    Element merged[each];
-    if (place < end) {
-      const int before = place - left;
-      int taken = larger(before - (end - middle), 0);
-      for (int most = lesser(before, middle - left); taken < most;) {
-        const int probe = (taken + most) / 2;
-        const bool is_past = less_(staged_[middle + before - 1 - probe], staged_[left + probe]);
-        most = is_past ? probe : most;
-        taken = is_past ? taken : probe + 1;
-      }
-      left += taken;
-      right += before - taken;
-      Element from_left = staged_[lesser(left, end - 1)];
-      Element from_right = staged_[lesser(right, end - 1)];
-#pragma unroll
-      for (int k = 0; k < each; ++k) {
-        const bool takes_right = right < end && (left >= middle || less_(from_right, from_left));
-        merged[k] = takes_right ? from_right : from_left;
-        const Element next = staged_[lesser(takes_right ? ++right : ++left, end - 1)];
-        from_left = takes_right ? from_left : next;
-        from_right = takes_right ? next : from_right;
-      }
-    }
-    __syncthreads();
-#pragma unroll
-    for (int k = 0; k < each; ++k) {
-      if (place + k < end) {
-        staged_[place + k] = merged[k];
-      }
-    }
-    __syncthreads();
-  }
-
-  //! To `rows` after the last pass, and to `out` if that is null.
-  template <class Index>
-  __device__ void store(Element* out, Index* rows) const {
-    for (int i = thread_in_block(); i < count; i += merge_threads) {
-      if (rows != nullptr) {
-        rows[first + i] = staged_[i].row;
-      } else {
-        out[first + i] = staged_[i];
-      }
-    }
-  }
-
- private:
-  Element* staged_;
-  const Less& less_;
-};
-
-template <class Element, class Make, class Less, class Index>
+template <class Rows>
 __global__ void __launch_bounds__(merge_threads)
-    sort_tiles(Make make, std::int64_t n, Less less, Element* out, Index* rows) {
-  using block_type = merge_block<Element, Less>;
-  __shared__ cub::Uninitialized<Element[block_type::size]> storage;
-  const block_type block(storage.Alias(), n, less);
-  block.load([&](int i) { return make(block.first + i); });
-  block.sort_own();
-  for (int threads = 1; threads * block_type::each < block.count; threads *= 2) {
-    const int left = (thread_in_block() & -(2 * threads)) * block_type::each;
-    const int length = threads * block_type::each;
-    block.merge(left, lesser(left + length, block.count), lesser(left + (2 * length), block.count));
-  }
-  block.store(out, rows);
+    sort_tiles(Rows rows, tile_list tiles, typename Rows::element* out, std::uint32_t* broken) {
+  const sort_tile tile = tiles(blockIdx.x);
+  const std::int64_t size = std::int64_t{blockDim.x} * rows_per_thread<Rows>;
+  const std::int64_t done = tile.number * size;
+  merge_block<Rows> block(rows, static_cast<int>(lesser(tile.length - done, size)));
+  block.load([&](int i) { return rows.load(tile.first + done + i); });
+  block.sort();
+  gpu::store_tile(block, rows, tile, done, tile.length <= size, out, broken);
 }
 
 //! How many of the first `before` merged elements come from `left`. For a whole warp.
-template <class Element, class Less>
-__device__ std::int64_t split_merge(const Element* left, std::int64_t left_count,
-                                    std::int64_t right_count, std::int64_t before, int probes,
-                                    const Less& less) {
+template <class Rows>
+__device__ std::int64_t split_merge(const Rows& rows, const typename Rows::element* left,
+                                    std::int64_t left_count, std::int64_t right_count,
+                                    std::int64_t before, int probes) {
   std::int64_t taken = larger<std::int64_t>(before - right_count, 0);
   for (std::int64_t most = lesser(before, left_count); taken < most;) {
     const std::int64_t step = ((most - taken - 1) >> (__ffs(probes) - 1)) + 1;
     const std::int64_t probe = taken + (lane_index() * step);
-    const bool is_taken = probe < most && !less(left[left_count + before - 1 - probe], left[probe]);
+    const bool is_taken =
+        probe < most && !rows.less(left[left_count + before - 1 - probe], left[probe]);
     const int passed = __clz(static_cast<int>(__brev(~__ballot_sync(all_lanes, is_taken))));
     most = lesser(most, taken + (passed * step));
     taken += passed == 0 ? 0 : ((passed - 1) * step) + 1;
@@ -141,52 +57,128 @@ __device__ std::int64_t split_merge(const Element* left, std::int64_t left_count
   return taken;
 }
 
-template <class Element, class Less, class Index>
-__global__ void __launch_bounds__(merge_threads)
-    merge_tiles(const Element* from, std::int64_t n, unsigned share_tiles, Less less, Element* out,
-                Index* rows) {
-  using block_type = merge_block<Element, Less>;
-  __shared__ cub::Uninitialized<Element[block_type::size]> storage;
-  __shared__ std::int64_t splits[2];
-  const block_type block(storage.Alias(), n, less);
+//! Rows that a bad comparator could lose are overwritten only once every block has checked.
+template <class Rows>
+inline constexpr bool stores_late_v = Rows::is_carried && !Rows::is_trusted;
 
-  const std::int64_t share = std::int64_t{share_tiles} * block_type::size;
-  const std::int64_t origin =
-      std::int64_t{blockIdx.x & ~((2 * share_tiles) - 1)} * block_type::size;
-  const std::int64_t left_count = lesser(share, n - origin);
-  const std::int64_t before = block.first - origin;
+template <class Rows>
+__global__ void __launch_bounds__(merge_threads)
+    merge_tiles(Rows rows, tile_list tiles, std::int64_t share_tiles, int probes,
+                const typename Rows::element* from, typename Rows::element* out,
+                std::uint32_t* broken) {
+  constexpr std::int64_t size = std::int64_t{merge_threads} * rows_per_thread<Rows>;
+  __shared__ std::int64_t splits[2];
+  const sort_tile tile = tiles(blockIdx.x);
+  const std::int64_t share = share_tiles * size;
+  if (share >= tile.length) {
+    return;
+  }
+  const std::int64_t done = tile.number * size;
+  const auto count = static_cast<int>(lesser(tile.length - done, size));
+  const std::int64_t origin = (tile.number & -(2 * share_tiles)) * size;
+  const std::int64_t left_count = lesser(share, tile.length - origin);
+  const auto* const pair = from + tile.slot + origin;
   if (warp_in_block() < 2) {
     const std::int64_t split =
-        gpu::split_merge(from + origin, left_count, lesser(share, n - origin - left_count),
-                         before + (warp_in_block() * block.count),
-                         n < fewest_rows_to_probe_less ? warp_size : 4, less);
+        gpu::split_merge(rows, pair, left_count, lesser(share, tile.length - origin - left_count),
+                         done - origin + (warp_in_block() * count), probes);
     if (lane_index() == 0) {
       splits[warp_in_block()] = split;
     }
   }
   __syncthreads();
-  const auto lefts = static_cast<int>(
-      larger<std::int64_t>(lesser<std::int64_t>(splits[1] - splits[0], block.count), 0));
-  const Element* const left = from + origin + splits[0];
-  const Element* const right = from + origin + left_count + (before - splits[0]);
+  const auto lefts =
+      static_cast<int>(larger<std::int64_t>(lesser<std::int64_t>(splits[1] - splits[0], count), 0));
+  if (!Rows::is_trusted && lefts != splits[1] - splits[0]) {
+    *broken = 1;
+  }
+  const auto* const left = pair + splits[0];
+  const auto* const right = pair + left_count + (done - origin - splits[0]);
+  merge_block<Rows> block(rows, count);
   block.load([&](int i) { return i < lefts ? left[i] : right[i - lefts]; });
-  block.merge(0, lefts, block.count);
-  block.store(out, rows);
+  block.merge(0, lefts, count, merge_threads);
+  gpu::store_tile(block, rows, tile, done, 2 * share >= tile.length && !stores_late_v<Rows>, out,
+                  broken);
 }
 
-//! Sorts `make(0)` to `make(n - 1)`, and writes the `row` of each in turn.
-template <class Element, class Make, class Less, class Index>
-void enqueue_merge_sort(workspace space, const Make& make, std::int64_t n, const Less& less,
-                        Index* rows) {
-  space.trace("sort: merge");
-  const std::int64_t tiles = ::cuda::ceil_div(n, std::int64_t{merge_block<Element, Less>::size});
-  Element* from = space.take<Element>(n);
-  Element* to = space.take<Element>(n);
-  space.launch(sort_tiles<Element, Make, Less, Index>, tiles, merge_threads, make, n, less, from,
-               tiles == 1 ? rows : nullptr);
-  for (std::int64_t share = 1; share < tiles; share *= 2, std::swap(from, to)) {
-    space.launch(merge_tiles<Element, Less, Index>, tiles, merge_threads, from, n,
-                 static_cast<unsigned>(share), less, to, 2 * share >= tiles ? rows : nullptr);
+template <class Rows>
+struct store_unless_broken {
+  Rows rows;
+  const typename Rows::element* sorted;
+  const std::uint32_t* broken;
+
+  __device__ void operator()(std::int64_t i) const {
+    if (*broken == 0) {
+      rows.store({i, 1, 0}, sorted[i]);
+    }
+  }
+};
+
+//! Sorts the plan's tiles, which for rows that are stored late are those of one segment.
+template <class Rows>
+void enqueue_merge_sort(workspace space, const Rows& rows, const tile_plan& plan,
+                        std::uint32_t* broken = nullptr) {
+  auto* from = space.take<typename Rows::element>(plan.merged_rows);
+  auto* to = space.take<typename Rows::element>(plan.merged_rows);
+  for (int k = 0; k < tile_classes; ++k) {
+    if (plan.lists[k].count > 0) {
+      space.trace("sort: tiles");
+      space.launch(sort_tiles<Rows>, plan.lists[k].count, merge_block<Rows>::shape(warp_size << k),
+                   rows, plan.lists[k], from, broken);
+    }
+  }
+  const tile_list& tiles = plan.lists[tile_classes - 1];
+  const int probes = plan.merged_rows < fewest_rows_to_probe_less ? warp_size : 4;
+  for (std::int64_t share = 1; share * plan.tile_size() < plan.longest; share *= 2) {
+    space.trace("sort: merge");
+    space.launch(merge_tiles<Rows>, tiles.count, merge_block<Rows>::shape(merge_threads), rows,
+                 tiles, share, probes, from, to, broken);
+    std::swap(from, to);
+  }
+  if constexpr (stores_late_v<Rows>) {
+    space.for_each(plan.merged_rows, store_unless_broken<Rows>{rows, from, broken});
+  }
+}
+
+template <class Rows>
+void enqueue_merge_sort(const workspace& space, const Rows& rows, std::int64_t n,
+                        std::uint32_t* broken = nullptr) {
+  gpu::enqueue_merge_sort(space, rows, gpu::plan_equal_segments(1, n, rows_per_thread<Rows>),
+                          broken);
+}
+
+template <class Index>
+struct number_rows {
+  Index* permutation;
+  const std::uint32_t* only_if = nullptr;
+
+  __device__ void operator()(std::int64_t row) const {
+    if (only_if == nullptr || *only_if != 0) {
+      permutation[row] = static_cast<Index>(row);
+    }
+  }
+};
+
+//! Runs `sort(space, broken)` on `rows`. If their comparator proves to be no order, a call that
+//! `reports` throws, and otherwise a permutation of `n` rows moves nothing.
+template <class Rows, class Sort>
+void with_order_check(workspace space, [[maybe_unused]] const Rows& rows,
+                      [[maybe_unused]] std::int64_t n, [[maybe_unused]] bool reports,
+                      const Sort& sort) {
+  if constexpr (Rows::is_trusted) {
+    sort(space, nullptr);
+  } else {
+    auto* const broken = space.take<std::uint32_t>(1);
+    space.clear(broken, 1);
+    sort(space, broken);
+    if (reports && space.fetch(broken) != 0) {
+      detail::fail<std::invalid_argument>(
+          "the comparator is not a strict weak order on these keys, as `<` is not among NaNs");
+    }
+    if constexpr (!Rows::is_carried) {
+      using index = std::remove_pointer_t<decltype(rows.permutation)>;
+      space.for_each(reports ? 0 : n, number_rows<index>{rows.permutation, broken});
+    }
   }
 }
 

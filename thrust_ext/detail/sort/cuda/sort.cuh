@@ -5,25 +5,58 @@
 #include <thrust_ext/detail/sort/tuning.h>
 #include <thrust_ext/detail/primitives/rows/cuda/move.cuh>
 #include <thrust_ext/detail/sort/cuda/direct.cuh>
-#include <thrust_ext/detail/sort/cuda/merge.cuh>
 #include <thrust_ext/detail/sort/cuda/radix.cuh>
 #include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Keys, class KeyColumns, class ValueColumns, class Index>
-void enqueue_apply(const workspace& space,
-                   const sort_request<Keys, KeyColumns, ValueColumns>& request,
-                   const Index* permutation) {
+//! Calls `find(space, permutation)` to fill a permutation, and does with it what the request says.
+template <class Index, class Keys, class KeyColumns, class ValueColumns, class Find>
+void enqueue_through_permutation(workspace space,
+                                 const sort_request<Keys, KeyColumns, ValueColumns>& request,
+                                 const Find& find) {
+  auto* const permutation = space.take<Index>(request.size);
+  find(space, permutation);
   gpu::enqueue_move_rows(space, request.columns(), request.size,
-                         [&](const workspace&) { return permutation; });
+                         [&](const workspace&) -> const Index* { return permutation; });
 }
 
-template <class Keys, class Indices, class Index>
-void enqueue_apply(const workspace& space, const argsort_request<Keys, Indices>& request,
-                   const Index* permutation) {
+template <class Index, class Keys, class Indices, class Find>
+void enqueue_through_permutation(workspace space, const argsort_request<Keys, Indices>& request,
+                                 const Find& find) {
+  if constexpr (std::is_pointer_v<Indices> && sizeof(value_t<Indices>) == sizeof(Index)) {
+    if (detail::are_apart(request.keys, request.size, request.indices, request.size)) {
+      find(space, reinterpret_cast<Index*>(request.indices));
+      return;
+    }
+  }
+  auto* const permutation = space.take<Index>(request.size);
+  find(space, permutation);
   space.for_each(request.size, write_index<Index, Indices>{permutation, request.indices});
+}
+
+template <class Request, class Compare>
+void enqueue_comparison_sort(const workspace& space, const Request& request, const Compare& compare,
+                             bool reports) {
+  const auto sort = [&](const workspace& outer, const auto& rows) {
+    gpu::with_order_check(outer, rows, request.size, reports,
+                          [&](const workspace& inner, std::uint32_t* broken) {
+                            gpu::enqueue_merge_sort(inner, rows, request.size, broken);
+                          });
+  };
+  if constexpr (has_carried_rows_v<Request>) {
+    sort(space, carried_rows<decltype(request.columns()), Compare>{request.columns(), compare});
+  } else {
+    detail::with_index_type(request.size, [&](auto narrowest) {
+      using index = decltype(narrowest);
+      gpu::enqueue_through_permutation<index>(
+          space, request, [&](const workspace& inner, index* permutation) {
+            sort(inner, numbered_rows<decltype(Request::keys), index, Compare>{
+                            {request.keys, compare}, permutation});
+          });
+    });
+  }
 }
 
 template <class Request>
@@ -31,49 +64,31 @@ inline constexpr bool may_sort_directly_v = false;
 template <class Key, class ValueColumns>
 inline constexpr bool
     may_sort_directly_v<sort_request<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> =
-        is_direct_key_v<Key>;
+        has_code_v<Key>;
 
-//! `ranges` holds all keys, if they have codes.
-template <class Executor, class Request, class Compare, class Ranges>
-void enqueue_sort(const Executor& executor, workspace space, const Request& request,
-                  const Compare& compare, [[maybe_unused]] const Ranges& ranges) {
-  using keys = decltype(Request::keys);
-  using key = value_t<keys>;
+//! For keys with codes, all of which `ranges` holds.
+template <class Order, class Request, class Key>
+void enqueue_coded_sort(const workspace& space, const Request& request,
+                        const code_ranges<Key>& ranges, bool may_wait) {
   const std::int64_t n = request.size;
-  detail::require_key_comparison<true, Compare, key>();
-  if constexpr (!is_radix_sortable_v<Compare, key>) {
-    detail::with_index_type(n, [&](auto index) {
-      auto* const permutation =
-          gpu::merge_permutation<decltype(index)>(space, request.keys, n, compare);
-      gpu::require_permutation(space, permutation, n, executor.waits());
-      gpu::enqueue_apply(space, request, permutation);
-    });
-  } else {
-    const packed_keys<keys, Compare> packed{request.keys, key_packing<key, Compare>(ranges)};
-    if constexpr (may_sort_directly_v<Request>) {
-      // Wide keys gain more from sorting only their leading bits.
-      const int bits = gpu::direct_bits(ranges);
-      const bool refines = executor.may_wait() && n >= fewest_rows_to_refine && bits > 48;
-      if (bits > 0 && n <= UINT32_MAX && !refines) {
-        gpu::enqueue_direct_sort<Compare::descends(0)>(space, request.keys, request.value_columns,
-                                                       n, bits);
-        return;
-      }
+  if constexpr (may_sort_directly_v<Request>) {
+    const direct_plan plan = gpu::plan_direct_sort(ranges, may_wait);
+    // Setting NaNs aside takes a wait, which pays only where they have been seen.
+    if (!plan.may_hold_nan || gpu::merges_faster(n, plan.bits) ||
+        (may_wait && n >= fewest_rows_to_find_ranges<code_bits<Key>>)) {
+      gpu::enqueue_direct_sort<Order::descends(0)>(space, plan, n, request.keys,
+                                                   request.value_columns);
+      return;
     }
-    if constexpr (key_traits<key>::is_tuple && key_traits<key>::bits > 32) {
-      // Each radix pass is a launch, which is most of the cost of a small sort.
-      const int bits = packed.packing.bits();
-      if ((bits > 32 && n < fewest_rows_to_find_ranges<key_traits<key>::bits>) ||
-          (bits > 64 && n < fewest_rows_to_refine)) {
-        const auto* const permutation = gpu::merge_packed(space, packed, n);
-        gpu::enqueue_apply(space, request, permutation);
-        return;
-      }
-    }
-    detail::with_index_type(n, [&](auto index) {
-      const auto* const permutation =
-          gpu::radix_permutation<decltype(index)>(space, packed, n, executor.may_wait());
-      gpu::enqueue_apply(space, request, permutation);
+  }
+  if constexpr (!may_sort_directly_v<Request> || is_real_v<Key>) {
+    detail::with_index_type(n, [&](auto narrowest) {
+      using index = decltype(narrowest);
+      gpu::enqueue_through_permutation<index>(
+          space, request, [&](const workspace& inner, index* permutation) {
+            gpu::enqueue_packed_sort(inner, detail::pack_keys<Order>(request.keys, ranges), n,
+                                     may_wait, permutation);
+          });
     });
   }
 }
@@ -81,11 +96,11 @@ void enqueue_sort(const Executor& executor, workspace space, const Request& requ
 template <class Order, class Executor, class Keys>
 code_ranges<value_t<Keys>> ranges_worth_finding(Executor& executor, Keys keys, std::int64_t n) {
   using key = value_t<Keys>;
-  if (n < fewest_rows_to_find_ranges<key_traits<key>::bits>) {
+  if (n < fewest_rows_to_find_ranges<key_traits<key>::bits> || !executor.may_wait()) {
     return detail::full_ranges<key>();
   }
   // A lone float column is always read, to learn whether it has NaNs.
-  if (n >= fewest_rows_to_sample && !std::is_floating_point_v<key>) {
+  if (n >= fewest_rows_to_sample && !is_real_v<key>) {
     const key_packing<key, Order> sampled(
         detail::find_ranges<Order>(executor, keys, n, {n / range_sample_size}));
     // Keys of several words must also fill the leading one, or sorting by that would leave ties.
@@ -105,22 +120,25 @@ template <class Executor, class Request, class Compare, class Hint>
 void sort_rows(Executor& executor, const Request& request, const Compare& compare,
                [[maybe_unused]] const Hint& hint) {
   using key = value_t<decltype(Request::keys)>;
-  const auto ranges = [&] {
-    if constexpr (!is_radix_sortable_v<Compare, key>) {
-      return nullptr;
-    } else if constexpr (!std::is_same_v<Hint, no_hint>) {
-      return detail::ranges_within<key, Compare>(hint.least, hint.greatest);
-    } else if constexpr (is_nosync_v<Executor>) {
-      return detail::full_ranges<key>();
-    } else {
-      return executor.may_wait()
-                 ? gpu::ranges_worth_finding<Compare>(executor, request.keys, request.size)
-                 : detail::full_ranges<key>();
-    }
-  }();
-  executor.run([&](const workspace& space) {
-    gpu::enqueue_sort(executor, space, request, compare, ranges);
-  });
+  detail::require_key_comparison<true, Compare, key>();
+  if constexpr (is_radix_sortable_v<Compare, key>) {
+    const code_ranges<key> ranges = [&] {
+      if constexpr (!std::is_same_v<Hint, no_hint>) {
+        return detail::ranges_within<key, Compare>(hint.least, hint.greatest);
+      } else if constexpr (is_nosync_v<Executor>) {
+        return detail::full_ranges<key>();
+      } else {
+        return gpu::ranges_worth_finding<Compare>(executor, request.keys, request.size);
+      }
+    }();
+    executor.run([&](const workspace& space) {
+      gpu::enqueue_coded_sort<Compare>(space, request, ranges, executor.may_wait());
+    });
+  } else {
+    executor.run([&](const workspace& space) {
+      gpu::enqueue_comparison_sort(space, request, compare, executor.waits());
+    });
+  }
 }
 
 }  // namespace detail::gpu

@@ -66,17 +66,34 @@ inline std::int64_t processor_count() {
   return count;
 }
 
+//! A block's threads, and the shared memory that it gets from its launch.
+struct launch_shape {
+  launch_shape(int count, std::size_t bytes = 0) : threads(count), shared_bytes(bytes) {}
+
+  int threads;
+  std::size_t shared_bytes;
+};
+
+template <class T>
+__device__ T* launched_memory() {
+  static_assert(alignof(T) <= alignof(uint4));
+  extern __shared__ uint4 launched_words[];
+  return reinterpret_cast<T*>(launched_words);
+}
+
 //! Launches at most 2^31 - 1 blocks, and nothing for none.
 template <class... Parameters, class... Arguments>
-THRUST_EXT_IN_CALLER void launch(void (*kernel)(Parameters...), std::int64_t blocks, int threads,
-                                 cudaStream_t stream, const Arguments&... arguments) {
+THRUST_EXT_IN_CALLER void launch(void (*kernel)(Parameters...), std::int64_t blocks,
+                                 launch_shape shape, cudaStream_t stream,
+                                 const Arguments&... arguments) {
   if (blocks == 0) {
     return;
   }
   gpu::check(blocks <= INT32_MAX ? cudaSuccess : cudaErrorInvalidConfiguration);
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(blocks));
-  config.blockDim = dim3(static_cast<unsigned>(threads));
+  config.blockDim = dim3(static_cast<unsigned>(shape.threads));
+  config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = stream;
   gpu::check(::cudaLaunchKernelEx(&config, kernel, arguments...));
 }

@@ -63,10 +63,10 @@ class workspace {
   }
 
   template <class Kernel, class... Arguments>
-  THRUST_EXT_IN_CALLER void launch(Kernel kernel, std::int64_t blocks, int threads,
+  THRUST_EXT_IN_CALLER void launch(Kernel kernel, std::int64_t blocks, launch_shape shape,
                                    const Arguments&... arguments) const {
     if (!measuring()) {
-      gpu::launch(kernel, blocks, threads, stream_, arguments...);
+      gpu::launch(kernel, blocks, shape, stream_, arguments...);
     }
   }
 

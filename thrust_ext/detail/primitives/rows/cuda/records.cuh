@@ -65,18 +65,22 @@ __device__ void pack_column(const Iterator& column, std::int64_t row, std::uint3
   }
 }
 
+template <int Place, class T>
+__device__ T packed_value(const std::uint32_t* record) {
+  pieces_of<T> pieces;
+#pragma unroll
+  for (int k = 0; k < pieces_of<T>::count; ++k) {
+    const int byte = Place + (k * static_cast<int>(sizeof(pieces.at[0])));
+    pieces.at[k] = static_cast<typename pieces_of<T>::piece>(record[byte / 4] >> (8 * (byte % 4)));
+  }
+  return pieces.value;
+}
+
 template <int Place, class Iterator>
 __device__ void unpack_column(const std::uint32_t* record, const Iterator& column,
                               std::int64_t row) {
   if constexpr (Place >= 0) {
-    using pieces_type = pieces_of<value_t<Iterator>>;
-    pieces_type pieces;
-#pragma unroll
-    for (int k = 0; k < pieces_type::count; ++k) {
-      const int byte = Place + (k * static_cast<int>(sizeof(pieces.at[0])));
-      pieces.at[k] = static_cast<typename pieces_type::piece>(record[byte / 4] >> (8 * (byte % 4)));
-    }
-    detail::write(column, row, pieces.value);
+    detail::write(column, row, gpu::packed_value<Place, value_t<Iterator>>(record));
   }
 }
 

@@ -1,0 +1,240 @@
+#include "sort_checks.h"
+
+#include <thrust_ext/sort_segments.h>
+
+#include <thrust/iterator/transform_iterator.h>
+
+namespace test {
+namespace {
+
+using floats = std::vector<float>;
+
+template <class Less>
+ints order_within(const ints& counts, Less less) {
+  const longs offsets = offsets_of(counts);
+  ints order(offsets.back());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t k = 0; k < counts.size(); ++k) {
+    std::stable_sort(order.begin() + offsets[k], order.begin() + offsets[k + 1], less);
+  }
+  return order;
+}
+
+template <class T>
+ints order_within(const ints& counts, const std::vector<T>& keys, bool descends) {
+  return order_within(counts,
+                      [&](int a, int b) { return comes_before(keys[a], keys[b], descends); });
+}
+
+ints top_of(const ints& counts, const ints& order, int k) {
+  const longs offsets = offsets_of(counts);
+  return table(static_cast<i64>(counts.size()) * k, [&](i64 cell) {
+    return cell % k < counts[cell / k] ? order[offsets[cell / k] + (cell % k)] : -1;
+  });
+}
+
+//! Both sides of each length at which the method changes, for rows of any size.
+ints edge_lengths() {
+  ints counts = {0, 1, 0, 0, 2};
+  for (const int edge : {16, 32, 64, 128, 896}) {
+    counts.insert(counts.end(), {edge - 1, edge, edge + 1});
+  }
+  for (const int each : {7, 11, 15, 16}) {
+    for (int threads = 32; threads <= 512; threads *= 2) {
+      counts.insert(counts.end(), {each * threads, (each * threads) + 1});
+    }
+  }
+  return join<int>({counts, {1 << 15, 3, (1 << 15) + 1, 0}});
+}
+
+std::vector<ints> length_samples() {
+  if (small_tests) {
+    return {join<int>({random_values(60, 0, 140, 1), {353, 705, 1409, 6000}})};
+  }
+  return {{},
+          {0, 0},
+          {1},
+          edge_lengths(),
+          random_values(5000, 0, 9, 1),
+          random_values(700, 0, 140, 2),
+          ints(64, 128),
+          join<int>({ints(895, 1), {128, 128}, ints(641, 1), {129}}),
+          {5, 140001, 0, 40}};
+}
+
+template <class Keys, class Segments, class Order>
+ints argsorted_within(Keys keys, const Segments& runs, Order order) {
+  device<int> positions(runs.item_count());
+  CHECK((ext::argsort_segments(keys, runs, positions.begin(), order) == positions.end()));
+  return to_host(positions);
+}
+
+template <class Keys, class Segments, class... Order>
+ints top_within(Keys keys, const Segments& runs, int k, Order... order) {
+  device<int> positions(runs.segment_count() * k, -7);
+  CHECK((ext::top_k_segments(keys, runs, k, positions.begin(), order...) == positions.end()));
+  return to_host(positions);
+}
+
+template <class T, class Segments, class Order>
+void check_by_key(const ints& counts, const Segments& runs, const std::vector<T>& keys,
+                  Order order) {
+  CAPTURE(counts.size(), keys.size(), sizeof(T));
+  const ints expected = order_within(counts, keys, Order::descends(0));
+  auto sorted = to_device(keys);
+  auto values = to_device(order_of(ints(keys.size())));
+  ext::sort_segments_by_key(sorted.begin(), runs, values.begin(), order);
+  CHECK(first_difference(values, expected) == nowhere);
+  CHECK(first_difference(sorted, permuted(keys, expected)) == nowhere);
+}
+
+template <class Segments>
+void check_all_calls(const ints& counts, const Segments& runs, const ints& keys) {
+  CAPTURE(counts.size(), keys.size());
+  const ints expected = order_within(counts, keys, true);
+  const auto on_device = to_device(keys);
+  CHECK(first_difference(argsorted_within(on_device.begin(), runs, ext::descending), expected) ==
+        nowhere);
+  for (const int k : {0, 1, 5, 32, 33}) {
+    CAPTURE(k);
+    CHECK(first_difference(top_within(on_device.begin(), runs, k), top_of(counts, expected, k)) ==
+          nowhere);
+  }
+  check_by_key(counts, runs, keys, ext::descending);
+}
+
+TEST_CASE("small sorts within segments have their known answers") {
+  const auto runs = from_counts(ints{3, 0, 2});
+  auto keys = to_device(floats{3, std::nanf(""), 1, 8, 2});
+  CHECK(top_within(keys.begin(), runs, 3) == ints{0, 2, 1, -1, -1, -1, 3, 4, -1});
+  ext::sort_segments(keys.begin(), runs);
+  CHECK(first_difference(keys, floats{1, 3, std::nanf(""), 2, 8}) == nowhere);
+}
+
+TEST_CASE("segments of every length sort as std::stable_sort does") {
+  const paths taken = paths_of([] {
+    for (const ints& counts : length_samples()) {
+      const auto runs = from_counts(counts);
+      const i64 n = runs.item_count();
+      check_all_calls(counts, runs, random_values(n, -40, 40, 3));
+      check_all_calls(counts, runs, table(n, [](i64 i) { return static_cast<int>(i / 2); }));
+      check_by_key(counts, runs, random_values<i64>(n, -300, 300, 4), ext::ascending);
+      const floats specials = {-0.0F, 0, std::nanf(""), -std::nanf(""), -HUGE_VALF, 1e-45F, 2, -2};
+      check_by_key(counts, runs, permuted(specials, random_values(n, 0, 7, 5)), ext::ascending);
+    }
+  });
+  CHECK(taken.count("top k: selected") == 1);
+  for (const char* path :
+       {"sort: short segments", "sort: tiles", "sort: merge", "top k: tiles", "top k: joins"}) {
+    CAPTURE(path);
+    CHECK((taken.count(path) == 1) == on_gpu);
+  }
+}
+
+TEST_CASE("equal segments sort as any others do") {
+  for (const int length : {0, 1, 7, 128, 129, 352, 353, 2816, 2817, 4097, 9000}) {
+    check_all_calls(ints(9, length), ext::uniform_segments(9, length),
+                    random_values(9 * length, 0, 999, 6));
+  }
+}
+
+TEST_CASE("giants get the flat sort") {
+  const int giant = on_gpu ? 1 << 21 : (1 << 15) + 1;
+  if (small_tests) {
+    SKIP("too long for racecheck");
+  }
+  for (const ints& counts : {ints{3, giant - 1, 200}, ints{3, giant, 0, giant + 5, 200}}) {
+    const auto runs = from_counts(counts);
+    CHECK(takes_path("sort: giant", [&] {
+            check_all_calls(counts, runs, random_values(runs.item_count(), -9000, 9000, 7));
+          }) == (counts[1] == giant));
+  }
+  CHECK(takes_path("sort: giant", [&] {
+    check_all_calls(ints(2, giant), ext::uniform_segments(2, giant),
+                    random_values(2 * giant, INT32_MIN, INT32_MAX, 8));
+  }));
+}
+
+TEST_CASE("zipped keys and wide values sort within segments") {
+  for (const ints& counts : length_samples()) {
+    const auto runs = from_counts(counts);
+    const i64 n = runs.item_count();
+    const auto major = random_values<std::int16_t>(n, -2, 2, 9);
+    const auto minor = random_values<i64>(n, -9, 9, 10);
+    const auto extra = random_values<double>(n, 0, 1, 11);
+    const ints expected = order_within(counts, [&](int a, int b) {
+      return major[a] != major[b] ? major[a] < major[b] : minor[b] < minor[a];
+    });
+    auto columns = std::make_tuple(to_device(major), to_device(minor), to_device(extra));
+    auto& [a, b, c] = columns;
+    ext::sort_segments_by_key(ext::zip(a, b).begin(), runs.ref(), ext::zip(c, b).begin(),
+                              ext::order_by(ext::ascending, ext::descending));
+    CHECK(first_difference(a, permuted(major, expected)) == nowhere);
+    CHECK(first_difference(b, permuted(minor, expected)) == nowhere);
+    CHECK(first_difference(c, permuted(extra, expected)) == nowhere);
+  }
+}
+
+//! No order at all if `lies`.
+struct by_last_digit {
+  bool lies = false;
+  THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const {
+    return lies ? (a * 7 + b * 3) % 5 < 2 : a % 10 < b % 10;
+  }
+};
+
+TEST_CASE("a comparator sorts within segments, and loses no row if it is no order") {
+  for (const ints& counts : length_samples()) {
+    const auto runs = from_counts(counts);
+    const ints keys = random_values(runs.item_count(), 0, 999, 12);
+    const ints expected =
+        order_within(counts, [&](int a, int b) { return keys[a] % 10 < keys[b] % 10; });
+    auto sorted = to_device(keys);
+    CHECK(first_difference(top_within(sorted.begin(), runs, 3, by_last_digit{}),
+                           top_of(counts, expected, 3)) == nowhere);
+    ext::sort_segments(sorted.begin(), runs, by_last_digit{});
+    CHECK(first_difference(sorted, permuted(keys, expected)) == nowhere);
+    if (small_tests) {
+      continue;  // threads that claim one place would look like a race
+    }
+
+    message_of<std::invalid_argument>(
+        [&] { ext::sort_segments(sorted.begin(), runs, by_last_digit{true}); });
+    const ints left = to_host(sorted);
+    CHECK(first_difference(permuted(left, order_within(counts, left, false)),
+                           permuted(keys, order_within(counts, keys, false))) == nowhere);
+  }
+}
+
+TEST_CASE("positions may overwrite their keys, and keys may be computed") {
+  const ints counts = {40, 0, 3000, 7};
+  const auto runs = from_counts(counts);
+  const ints keys = random_values(runs.item_count(), 0, 99, 13);
+  const ints expected = order_within(counts, keys, true);
+  auto shared = to_device(keys);
+  const auto negated = thrust::make_transform_iterator(shared.begin(), ::cuda::std::negate<>{});
+  CHECK(argsorted_within(negated, runs, std::less<>{}) == expected);
+  ext::top_k_segments(shared.begin(), runs, 9, shared.begin());
+  CHECK(take(shared.begin(), 36) == top_of(counts, expected, 9));
+  shared = to_device(keys);
+  ext::argsort_segments(shared.begin(), runs, shared.begin(), ext::descending);
+  CHECK(to_host(shared) == expected);
+}
+
+TEST_CASE("bad arguments to the sorts within segments are refused") {
+  ints keys(200);
+  std::vector<std::int8_t> narrow(200);
+  const ext::uniform_segments runs(100, 2);
+  const auto top = [&](i64 k) { ext::top_k_segments(keys.begin(), runs, k, narrow.begin()); };
+  CHECK(message_of<std::invalid_argument>([&] { top(-1); }) == "thrust_ext: k is negative: -1");
+  CHECK(message_of<std::overflow_error>([&] { top(INT64_MAX); }) != "no exception");
+  CHECK(message_of<std::overflow_error>([&] { top(1); }) ==
+        "thrust_ext: the index type cannot hold 199, the last of 200 rows");
+  const ints offsets = {4, 6, 9};
+  const auto sliced = ext::segments_from_offsets(offsets.begin(), offsets.end());
+  CHECK(message_of<std::invalid_argument>([&] { ext::sort_segments(keys.begin(), sliced); }) !=
+        "no exception");
+}
+
+}  // namespace
+}  // namespace test

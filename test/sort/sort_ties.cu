@@ -1,0 +1,119 @@
+// Wide keys, whose leading bits are sorted first, and the arithmetic of the kernels that finish
+// them.
+#include "sort_checks.h"
+
+#include <thrust_ext/detail/sort/costs.h>
+#include <thrust_ext/detail/sort/lengths.h>
+
+namespace test {
+namespace {
+
+namespace gpu = ext::detail::gpu;
+
+const i64 n = on_gpu && !small_tests ? (1 << 22) + 77 : 20000;
+
+template <class T, class Order>
+void check_path(const char* path, const std::vector<T>& keys, Order order) {
+  CAPTURE(path, Order::descends(0));
+  const ints expected = order_of(keys, Order::descends(0));
+  auto sorted = to_device(keys);
+  CHECK(takes_path(path, [&] {
+          CHECK(first_difference(argsorted(sorted.begin(), n, order), expected) == nowhere);
+        }) == (on_gpu && !small_tests));
+  auto values = to_device(order_of(ints(n)));
+  CHECK(takes_path(path, [&] {
+          ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), order);
+        }) == (on_gpu && !small_tests));
+  CHECK(first_difference(values, expected) == nowhere);
+  CHECK(first_difference(sorted, permuted(keys, expected)) == nowhere);
+}
+
+//! Every `period` rows, `length` neighbours share all but their last bits. A sample takes one row
+//! of each few hundred, so it hardly sees them.
+longs tied_every(i64 period, i64 length) {
+  const longs wide = random_values<i64>(n, INT64_MIN, INT64_MAX, 1);
+  return table(n, [&](i64 i) {
+    return i % period < length ? wide[i - (i % period)] ^ (wide[i] & 63) : wide[i];
+  });
+}
+
+TEST_CASE("runs of ties of any length are finished") {
+  check_path("sort: leading bits", tied_every(1, 1), ext::descending);
+  check_path("sort: short segments", tied_every(7, 7), ext::descending);
+  check_path("sort: tiles", tied_every(100000, 300), ext::descending);
+  check_path("sort: merge", tied_every(n / 2, 4000), ext::descending);
+  check_path("sort: all bits", permuted(tied_every(1, 1), random_values(n, 0, 99, 2)),
+             ext::descending);
+}
+
+TEST_CASE("ties that hide from the sample fall back to all bits") {
+  const longs wide = tied_every(1, 1);
+  longs keys = table(n, [&](i64 i) { return wide[i] & 0xffff; });
+  const i64 size = gpu::radix_costs{n, 64, 0}.sample_size();
+  for (i64 k = 0; k < size; ++k) {
+    const i64 row = ext::detail::row_sample{n / size}(k);
+    keys[row] = wide[row];
+  }
+  check_path("sort: too many ties", keys, ext::descending);
+}
+
+TEST_CASE("zeros, denormals and NaNs keep their order among ties") {
+  auto keys = random_values<double>(n, -1, 1, 3);
+  const double specials[] = {0.0, -0.0, 5e-324, -5e-324, -1e-315, 1e-315};
+  for (i64 i = 0; i < n; i += n / 60) {
+    keys[i] = specials[i / (n / 60) % 6];
+  }
+  check_path("sort: leading bits", keys, ext::descending);
+  keys[5] = -std::nan("1");
+  keys[n - 9] = std::nan("");
+  keys[300] = std::nan("2");
+  check_path("sort: leading bits", keys, ext::ascending);
+}
+
+TEST_CASE("the leading bits are chosen by the ties that they leave") {
+  const gpu::radix_costs costs{60000000, 64, 0};
+  CHECK(costs.best_lead({}) == 32);
+  CHECK(costs.best_lead({{0, 0, 50000, 5000, 0}}) == 40);
+  CHECK(costs.best_lead({{0, 0, 50000, 50000, 50000, 50000, 50000, 50000}}) == 0);
+  CHECK(gpu::radix_costs{60000000, 32, 0}.best_lead({}) == 0);
+}
+
+TEST_CASE("counting and merging rank a short segment of any length stably") {
+  for (int length = 1; length <= gpu::longest_short_segment; ++length) {
+    const ints keys = random_values(length, 0, 20, length);
+    const gpu::short_segment segment{3, length};
+    ints order = order_of(ints(length));
+    for (int width = 0; width < length; width = std::max(2 * width, gpu::counted_piece)) {
+      const ints staged = order;
+      for (int i = 0; i < length; ++i) {
+        const auto goes_before = [&](int other, bool is_earlier) {
+          const int key = keys[staged.at(other - 3)];
+          return is_earlier ? key <= keys[staged[i]] : key < keys[staged[i]];
+        };
+        order.at((width == 0 ? gpu::counted_place(segment, i + 3, goes_before)
+                             : gpu::merged_place(segment, i + 3, width, goes_before)) -
+                 3) = staged[i];
+      }
+    }
+    CHECK(order == order_of(keys));
+  }
+}
+
+TEST_CASE("start words give each place its segment") {
+  const std::uint32_t stored[] = {0x80000100, 0x00000002};
+  const gpu::start_words words{stored, 40};
+  CHECK(words(0) == 0x80000101);
+  CHECK(words(1) == 0xffffff02);
+  CHECK(words(2) == 0xffffffff);
+  const auto around = [&](int place) {
+    const gpu::short_segment found = gpu::segment_around(place, words(place / 32), 31, 33);
+    return ints{found.first, found.length};
+  };
+  CHECK(around(7) == ints{0, 8});
+  CHECK(around(31) == ints{31, 2});
+  CHECK(around(32) == ints{31, 2});
+  CHECK(around(39) == ints{33, 7});
+}
+
+}  // namespace
+}  // namespace test

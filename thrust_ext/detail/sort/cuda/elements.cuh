@@ -1,0 +1,166 @@
+// What the comparing kernels sort. They take *rows*: an object that loads a position as an
+// `element`, compares two of those with `less`, and stores one at its place in the sorted segment.
+//
+// Only the library's own orders are trusted. Under any other comparator the kernels check that they
+// lose no element, and set a flag if they would.
+#pragma once
+
+#include <thrust_ext/detail/sort/request.h>
+#include <thrust_ext/detail/primitives/rows/cuda/records.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+struct sorted_place {
+  std::int64_t first;  // of the segment
+  std::int64_t length;
+  std::int64_t rank;
+};
+
+//! Whether `a` goes before `b` in a stable sort.
+template <class Rows, class Element>
+__device__ bool goes_before(const Rows& rows, const Element& a, const Element& b,
+                            bool a_is_earlier) {
+  return a_is_earlier ? !rows.less(b, a) : rows.less(a, b);
+}
+
+//! Whole rows of up to 16 bytes travel, and are sorted in place. The first column is the key.
+template <class Columns, class Compare>
+struct carried_rows {
+  using layout = record_layout<Columns>;
+  using key = value_t<::cuda::std::tuple_element_t<0, Columns>>;
+  using element = typename layout::record;
+  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
+  static constexpr bool is_carried = true;
+
+  Columns columns;
+  mutable Compare compare;
+
+  __device__ static bool is_in_place() { return true; }
+  __device__ element load(std::int64_t position) const { return layout::pack(columns, position); }
+
+  __device__ void store(const sorted_place& to, const element& sorted) const {
+    layout::unpack(sorted, columns, to.first + to.rank);
+  }
+
+  __device__ bool less(const element& a, const element& b) const {
+    const key key_a = gpu::packed_value<layout::template place<0>, key>(a.registers);
+    const key key_b = gpu::packed_value<layout::template place<0>, key>(b.registers);
+    return compare(key_a, key_b);
+  }
+};
+
+template <class Request>
+inline constexpr bool has_carried_rows_v = false;
+template <class Keys, class... Values>
+inline constexpr bool has_carried_rows_v<
+    sort_request<Keys, ::cuda::std::tuple<Keys>, ::cuda::std::tuple<Values...>>> =
+    record_layout<::cuda::std::tuple<Keys, Values...>>::plan.packs_all &&
+    record_layout<::cuda::std::tuple<Keys, Values...>>::bytes <= 16;
+
+//! The codes of all fields as one number, least significant word first.
+template <int Words>
+struct packed_number {
+  std::uint32_t words[Words];
+
+  __device__ bool operator<(const packed_number& other) const {
+    bool less = false;
+    for (int k = 0; k < Words; ++k) {
+      less = words[k] == other.words[k] ? less : words[k] < other.words[k];
+    }
+    return less;
+  }
+};
+
+template <class Order>
+struct append_code {
+  uint128* number;
+
+  template <int Field, class T>
+  __host__ __device__ int operator()(std::integral_constant<int, Field> /*field*/, const T& value,
+                                     const T& /*same*/) const {
+    *number = (*number << code_bits<T>) | detail::key_code<Order::descends(Field)>(value);
+    return 0;
+  }
+};
+
+template <class Key, class Index>
+inline constexpr std::size_t keyed_bytes = sizeof(Key) + sizeof(Index);
+
+template <class Key, class Index>
+struct alignas(keyed_bytes<Key, Index> == 8 || keyed_bytes<Key, Index> == 16
+                   ? keyed_bytes<Key, Index>
+                   : larger(alignof(Key), alignof(Index))) keyed_row {
+  Key key;
+  Index row;
+};
+
+template <class Index>
+struct bare_row {
+  Index row;
+};
+
+//! Keys travel with their row numbers if scratch allows two copies of both. Others stay where they
+//! are and are compared there.
+template <class Key, class Index>
+inline constexpr bool travels_v =
+    std::is_trivially_destructible_v<Key> && std::is_default_constructible_v<Key> &&
+    std::is_copy_assignable_v<Key> && sizeof(Key) <= 16 &&
+    (2 * sizeof(keyed_row<Key, Index>)) + sizeof(Index) <= sizeof(Key) + 32;
+
+//! Row numbers travel, and are written to `permutation`. If it `refines` that, they come from there
+//! too.
+template <class Keys, class Index, class Compare>
+struct numbered_rows {
+  using key = value_t<Keys>;
+  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
+  static constexpr bool is_carried = false;
+  static constexpr int words = (key_traits<key>::bits + 31) / 32;
+  using travelling = std::conditional_t<is_trusted, packed_number<words>, key>;
+  static constexpr bool has_key = travels_v<travelling, Index>;
+  using element = std::conditional_t<has_key, keyed_row<travelling, Index>, bare_row<Index>>;
+
+  compare_rows<Keys, Compare> by_key;
+  Index* permutation;
+  bool refines = false;
+
+  __device__ bool is_in_place() const { return refines; }
+
+  __device__ element load(std::int64_t position) const {
+    const Index row = refines ? permutation[position] : static_cast<Index>(position);
+    if constexpr (!has_key) {
+      return {row};
+    } else if constexpr (!is_trusted) {
+      return {detail::read(by_key.keys, static_cast<std::int64_t>(row)), row};
+    } else {
+      const key own = detail::read(by_key.keys, static_cast<std::int64_t>(row));
+      uint128 number = 0;
+      detail::visit_fields(own, own, append_code<Compare>{&number});
+      element loaded{{}, row};
+      for (int k = 0; k < words; ++k) {
+        loaded.key.words[k] = static_cast<std::uint32_t>(number >> (32 * k));
+      }
+      return loaded;
+    }
+  }
+
+  __device__ void store(const sorted_place& to, const element& sorted) const {
+    permutation[to.first + to.rank] = sorted.row;
+  }
+
+  __device__ bool less(const element& a, const element& b) const {
+    if constexpr (!has_key) {
+      return by_key(a.row, b.row);
+    } else if constexpr (is_trusted) {
+      return a.key < b.key;
+    } else {
+      return by_key.compare(a.key, b.key);
+    }
+  }
+};
+
+template <class Rows>
+inline constexpr int rows_per_thread = merge_items<typename Rows::element>;
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,63 @@
+// CUB sorts NaNs by their sign and payload, so they are moved to the end before it runs.
+#pragma once
+
+#include <thrust_ext/detail/core/exact_float.h>
+#include <thrust_ext/detail/system/cuda/workspace.cuh>
+
+#include <cub/device/device_scan.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+inline constexpr int nan_cell = 256;
+
+template <class Key>
+__global__ void __launch_bounds__(nan_cell)
+    count_nans(const Key* keys, std::int64_t n, std::int64_t* counts) {
+  const bool own = thread_index() < n && detail::is_nan(keys[thread_index()]);
+  const int count = __syncthreads_count(static_cast<int>(own));
+  if (threadIdx.x == 0) {
+    counts[blockIdx.x] = count;
+  }
+}
+
+//! `ends` holds the NaNs up to the end of each block's cell.
+template <class Key, class T>
+__global__ void __launch_bounds__(nan_cell)
+    move_nans_last(const Key* keys, std::int64_t n, const std::int64_t* ends, const T* from,
+                   T* to) {
+  using block_scan = cub::BlockScan<int, nan_cell>;
+  __shared__ typename block_scan::TempStorage storage;
+  const std::int64_t i = thread_index();
+  const int own = i < n && detail::is_nan(keys[i]) ? 1 : 0;
+  int earlier = 0;
+  block_scan(storage).ExclusiveSum(own, earlier);
+  const std::int64_t before = (blockIdx.x == 0 ? 0 : ends[blockIdx.x - 1]) + earlier;
+  if (i < n) {
+    to[own != 0 ? n - ends[gridDim.x - 1] + before : i - before] = from[i];
+  }
+}
+
+//! Partitions the columns stably, of which `keys` must be the last. Waits, and returns how many
+//! rows have a number for a key.
+template <class Key, class... Ts>
+std::int64_t set_nans_aside(workspace space, const Key* keys, std::int64_t n, Ts*... columns) {
+  space.trace("sort: NaNs aside");
+  const std::int64_t cells = ::cuda::ceil_div(n, std::int64_t{nan_cell});
+  auto* const ends = space.take<std::int64_t>(cells);
+  space.launch(count_nans<Key>, cells, nan_cell, keys, n, ends);
+  space.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(storage, bytes, ends, ends, cells, space.stream());
+  });
+  const auto move = [&](auto* column) {
+    using value = std::remove_pointer_t<decltype(column)>;
+    auto* const moved = workspace(space).take<value>(n);
+    space.launch(move_nans_last<Key, value>, cells, nan_cell, keys, n, ends, column, moved);
+    space.copy(column, moved, n);
+  };
+  (move(columns), ...);
+  return space.measuring() ? n : n - space.fetch(ends + (cells - 1));
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

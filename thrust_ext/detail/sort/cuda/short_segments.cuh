@@ -1,0 +1,129 @@
+// Sorts short segments, many to a block. An element stays with the thread that loaded it, which
+// works out where it belongs.
+#pragma once
+
+#include <thrust_ext/detail/sort/lengths.h>
+#include <thrust_ext/detail/sort/cuda/elements.cuh>
+#include <thrust_ext/detail/system/cuda/workspace.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! A block sees a start word for each lane, and takes the segments that start early enough in that
+//! window to end in it.
+inline constexpr int window_size = 32 * warp_size;
+inline constexpr int window_step = window_size - longest_short_segment;
+
+class start_window {
+ public:
+  //! For a whole warp.
+  __device__ start_window(const start_words& starts, std::int64_t origin)
+      : word_(starts((origin / 32) + lane_index())) {
+    const std::uint32_t filled = __ballot_sync(all_lanes, word_ != 0);
+    const short_segment words = gpu::segment_around(lane_index(), filled & ~(1U << lane_index()),
+                                                    -warp_size, 2 * warp_size);
+    const int next = words.first + words.length;
+    before_ = (words.first * 32) + 31 -
+              ::cuda::std::countl_zero(__shfl_sync(all_lanes, word_, words.first));
+    after_ = (next * 32) + ::cuda::std::countr_zero(__shfl_sync(all_lanes, word_, next));
+  }
+
+  //! For a whole warp, whose places share a word. One that leaves the window is not short.
+  __device__ short_segment around(int place) const {
+    return gpu::segment_around(place, __shfl_sync(all_lanes, word_, place / 32),
+                               __shfl_sync(all_lanes, before_, place / 32),
+                               __shfl_sync(all_lanes, after_, place / 32));
+  }
+
+ private:
+  std::uint32_t word_;
+  int before_;
+  int after_;
+};
+
+template <class Rows>
+__global__ void __launch_bounds__(window_threads)
+    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
+  using element = typename Rows::element;
+  constexpr int each = window_size / window_threads;
+  __shared__ cub::Uninitialized<element[window_size]> storage;
+  __shared__ std::uint32_t taken[window_size / 32];
+  element* const staged = storage.Alias();
+  const std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
+  const auto firsts = static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step));
+  const start_window window(starts, origin);
+
+  short_segment segments[each];  // of no length if the place is not this block's to sort
+  int places[each];
+  element own[each];
+  int longest = 0;
+#pragma unroll
+  for (int k = 0; k < each; ++k) {
+    places[k] = thread_in_block() + (k * window_threads);
+    segments[k] = window.around(places[k]);
+    if (segments[k].first >= firsts || segments[k].length > longest_short_segment ||
+        (segments[k].length == 1 && rows.is_in_place())) {
+      segments[k].length = 0;
+    } else {
+      own[k] = rows.load(origin + places[k]);
+    }
+    longest = larger(longest, segments[k].length);
+  }
+  if (!Rows::is_trusted && thread_in_block() < window_size / 32) {
+    taken[threadIdx.x] = 0;
+  }
+
+  const auto move_all = [&](int sorted, const auto& place_of) {
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      if (segments[k].length > sorted) {
+        staged[places[k]] = own[k];
+      }
+    }
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      if (segments[k].length > sorted) {
+        places[k] = place_of(segments[k], places[k], [&](int other, bool is_earlier) {
+          return gpu::goes_before(rows, staged[other], own[k], is_earlier);
+        });
+      }
+    }
+  };
+  move_all(1, [](short_segment segment, int place, const auto& compare) {
+    return gpu::counted_place(segment, place, compare);
+  });
+  for (int width = counted_piece; __syncthreads_or(static_cast<int>(longest > width)) != 0;
+       width *= 2) {
+    move_all(width, [width](short_segment segment, int place, const auto& compare) {
+      return gpu::merged_place(segment, place, width, compare);
+    });
+  }
+
+#pragma unroll
+  for (int k = 0; k < each; ++k) {
+    if (segments[k].length > 0) {
+      const std::uint32_t bit = 1U << (places[k] % 32);
+      if (!Rows::is_trusted && (atomicOr(taken + (places[k] / 32), bit) & bit) != 0) {
+        *broken = 1;
+      }
+      rows.store({origin + segments[k].first, segments[k].length, places[k] - segments[k].first},
+                 own[k]);
+    }
+  }
+}
+
+template <class Rows>
+void enqueue_short_sort(const workspace& space, const Rows& rows, const start_words& starts,
+                        std::uint32_t* broken = nullptr) {
+  static_assert(Rows::is_trusted || !Rows::is_carried);
+  if (starts.size > 0) {
+    space.trace("sort: short segments");
+    space.launch(sort_short_segments<Rows>,
+                 ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads, rows,
+                 starts, broken);
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

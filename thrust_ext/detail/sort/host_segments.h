@@ -1,0 +1,118 @@
+// Sorting and selecting within segments on the CPU systems. A thread takes the segments that start
+// in its shares of the positions; long ones get the flat sort, on all threads.
+#pragma once
+
+#include <thrust_ext/detail/sort/host.h>
+
+#include <algorithm>
+#include <numeric>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+//! Calls `visit(segment, first, last)` for each segment with items, in parallel.
+template <class Executor, class Segments, class Visit>
+void for_each_filled_segment(Executor& executor, const Segments& segments, const Visit& visit) {
+  detail::sort_shares(executor, segments.item_count(), shortest_sort_share,
+                      [&](const auto& /*serial*/, std::int64_t share, std::int64_t share_end) {
+                        for (std::int64_t segment = segments.segment_of(share);;
+                             segment = segments.segment_after(segment)) {
+                          const std::int64_t first = segments.offset(segment);
+                          const std::int64_t last = segments.offset(segment + 1);
+                          if (first >= share) {
+                            visit(segment, first, last);
+                          }
+                          if (last >= share_end) {
+                            return;
+                          }
+                        }
+                      });
+}
+
+//! Puts `row` among the sorted rows in [first, place), after its equals.
+template <class Index, class Less>
+void insert_row(Index* first, Index* place, Index row, const Less& less) {
+  for (; place != first && less(row, place[-1]); --place) {
+    *place = place[-1];
+  }
+  *place = row;
+}
+
+//! Sorts the row numbers from `first` into `rows`. Unlike `std::stable_sort` it allocates nothing,
+//! and stays in range even if `less` is no order.
+template <class Index, class Less>
+void sort_serially(std::int64_t first, std::int64_t length, const Less& less, Index* rows,
+                   Index* spare) {
+  for (std::int64_t width = longest_insertion; width < length; width *= 2) {
+    std::swap(rows, spare);
+  }
+  for (std::int64_t i = 0; i < length; ++i) {
+    detail::insert_row(rows + (i & -longest_insertion), rows + i, static_cast<Index>(first + i),
+                       less);
+  }
+  for (std::int64_t width = longest_insertion; width < length; width *= 2, std::swap(rows, spare)) {
+    for (std::int64_t left = 0; left < length; left += 2 * width) {
+      Index* const middle = rows + lesser(left + width, length);
+      std::merge(rows + left, middle, middle, rows + lesser(left + (2 * width), length),
+                 spare + left, less);
+    }
+  }
+}
+
+template <class Executor, class Request, class Compare, class Segments>
+void sort_segments_on_host(Executor& executor, const Request& request, const Compare& compare,
+                           const Segments& segments) {
+  const std::int64_t n = request.size;
+  detail::with_index_type(n, [&](auto narrowest) {
+    using index = decltype(narrowest);
+    const auto memory = detail::make_scratch<index>(executor, n);
+    index* const permutation = memory.data();
+    {
+      const auto spare = detail::make_scratch<index>(executor, n);
+      const compare_rows<decltype(Request::keys), Compare> less{request.keys, compare};
+      detail::for_each_filled_segment(
+          executor, segments, [&](std::int64_t /*segment*/, std::int64_t first, std::int64_t last) {
+            if (last - first <= longest_serial_segment) {
+              detail::sort_serially(first, last - first, less, permutation + first,
+                                    spare.data() + first);
+            }
+          });
+    }
+    for (std::int64_t probe = 0; probe < n; probe += longest_serial_segment) {
+      const std::int64_t segment = segments.segment_of(probe);
+      const std::int64_t first = segments.offset(segment);
+      const std::int64_t length = segments.offset(segment + 1) - first;
+      if (length > longest_serial_segment && first > probe - longest_serial_segment) {
+        THRUST_EXT_TRACE("sort: giant");
+        detail::find_permutation(executor, request.keys + first, length, compare,
+                                 permutation + first);
+        executor.for_each(
+            length, [=](std::int64_t i) { permutation[first + i] += static_cast<index>(first); });
+      }
+    }
+    detail::apply_permutation(executor, request, permutation);
+  });
+}
+
+template <class Executor, class Keys, class Order, class Table>
+void select_top_k_on_host(Executor& executor, const Keys& keys, const Order& order,
+                          const Table& table) {
+  const compare_rows<Keys, Order> less{keys, order};
+  table.fill_empty(executor);
+  detail::for_each_filled_segment(
+      executor, table.segments, [&](std::int64_t segment, std::int64_t first, std::int64_t last) {
+        std::int64_t best[largest_selected_k] = {};
+        const std::int64_t count = lesser(table.k, last - first);
+        for (std::int64_t row = first; row < last; ++row) {
+          if (row - first < count || less(row, best[count - 1])) {
+            detail::insert_row(best, best + lesser(row - first, count - 1), row, less);
+          }
+        }
+        for (std::int64_t rank = 0; rank < count; ++rank) {
+          table.write(segment, last - first, rank, best[rank]);
+        }
+      });
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
