@@ -53,7 +53,7 @@ inline longs sort_sizes([[maybe_unused]] i64 largest = 1 << 21) {
     return {0, 1, 1000, 20000};
   }
   longs sizes = {0, 1, 1000, 20000, (1 << 19) - 1};
-  for (const i64 edge : {1 << 19, 1 << 21, 1 << 22, 1 << 23}) {
+  for (const i64 edge : {1 << 19, 1 << 20, 1 << 21, 1 << 22, 1 << 23}) {
     if (edge <= largest) {
       sizes.push_back(edge);
     }

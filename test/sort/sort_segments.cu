@@ -39,7 +39,7 @@ ints edge_lengths() {
   for (const int edge : {16, 32, 64, 128, 896}) {
     counts.insert(counts.end(), {edge - 1, edge, edge + 1});
   }
-  for (const int each : {7, 11, 15, 16}) {
+  for (const int each : {4, 7, 11}) {
     for (int threads = 32; threads <= 512; threads *= 2) {
       counts.insert(counts.end(), {each * threads, (each * threads) + 1});
     }
@@ -139,7 +139,7 @@ TEST_CASE("equal segments sort as any others do") {
 }
 
 TEST_CASE("giants get the flat sort") {
-  const int giant = on_gpu ? 1 << 21 : (1 << 15) + 1;
+  const int giant = on_gpu ? 1 << 22 : (1 << 15) + 1;
   if (small_tests) {
     SKIP("too long for racecheck");
   }

@@ -83,16 +83,19 @@ TEST_CASE("counting and merging rank a short segment of any length stably") {
     const ints keys = random_values(length, 0, 20, length);
     const gpu::short_segment segment{3, length};
     ints order = order_of(ints(length));
-    for (int width = 0; width < length; width = std::max(2 * width, gpu::counted_piece)) {
-      const ints staged = order;
-      for (int i = 0; i < length; ++i) {
-        const auto goes_before = [&](int other, bool is_earlier) {
-          const int key = keys[staged.at(other - 3)];
-          return is_earlier ? key <= keys[staged[i]] : key < keys[staged[i]];
-        };
-        order.at((width == 0 ? gpu::counted_place(segment, i + 3, goes_before)
-                             : gpu::merged_place(segment, i + 3, width, goes_before)) -
-                 3) = staged[i];
+    ints staged;
+    int own = 0;
+    const auto goes_before = [&](int other, int other_tie, int own_tie) {
+      return std::pair(keys[staged.at(other - 3)], other_tie) <
+             std::pair(keys[staged[own]], own_tie);
+    };
+    using compare = decltype(goes_before);
+    for (const auto place_of :
+         {gpu::counted_place<true, compare>, gpu::merged_place<true, 16, compare>,
+          gpu::merged_place<true, 32, compare>, gpu::merged_place<true, 64, compare>}) {
+      staged = join<int>({order, {0}});
+      for (own = 0; own < length; ++own) {
+        order.at(place_of(segment, own + 3, goes_before) - 3) = staged[own];
       }
     }
     CHECK(order == order_of(keys));

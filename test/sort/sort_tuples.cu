@@ -186,7 +186,7 @@ TEST_CASE("host keys and values may own memory") {
 }
 
 TEST_CASE("the merge sort is stable on both sides of its tiles and passes") {
-  for (const i64 n : {2, 11, 12, 352, 353, 2816, 2817, 3840, 3841, 11264, 50001,
+  for (const i64 n : {2, 11, 12, 352, 353, 2816, 2817, 11264, 50001,
                       small_tests ? 3
                       : on_gpu    ? (1 << 22) + 3
                                   : 4}) {

@@ -31,14 +31,13 @@
 // THRUST_EXT_CONSTANT declares an object that both host and device code may refer to.
 #ifdef __CUDA_ARCH__
 #define THRUST_EXT_CONSTANT __device__ constexpr
+#define THRUST_EXT_PRAGMA(words) _Pragma(#words)
 #define THRUST_EXT_UNROLL _Pragma("unroll")
-#define THRUST_EXT_UNROLL_SOME _Pragma("unroll 8")
-#define THRUST_EXT_NO_UNROLL _Pragma("unroll 1")
+#define THRUST_EXT_UNROLL_BY(count) THRUST_EXT_PRAGMA(unroll(count))
 #else
 #define THRUST_EXT_CONSTANT inline constexpr
 #define THRUST_EXT_UNROLL
-#define THRUST_EXT_UNROLL_SOME
-#define THRUST_EXT_NO_UNROLL
+#define THRUST_EXT_UNROLL_BY(count)
 #endif
 
 // For a function that is given a kernel's address. Another shared library's copy of it would hand

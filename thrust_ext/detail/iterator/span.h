@@ -241,7 +241,7 @@ THRUST_EXT_HOST_DEVICE auto read_segments(const Contents& contents, const Index&
       if (crosses.at[v]) {
         value_t<decltype(contents(0))> values[N];
         std::int64_t segment = segments.at[v];
-        THRUST_EXT_NO_UNROLL
+        THRUST_EXT_UNROLL_BY(1)
         for (int k = 0; k < N; ++k) {
           segment = index.offset(segment + 1) > at[v] + k ? segment : index.segment_after(segment);
           values[k] = detail::read(contents(segment), at[v] + k - index.offset(segment));

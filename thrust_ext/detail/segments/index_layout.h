@@ -95,7 +95,7 @@ THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count,
         layout.non_empty[before.non_empty] = static_cast<std::uint32_t>(first + k);
       }
       ++before.non_empty;
-      THRUST_EXT_NO_UNROLL
+      THRUST_EXT_UNROLL_BY(1)
       for (auto tile = static_cast<std::uint32_t>(offset / tile_items);
            tile < static_cast<std::uint32_t>(before.items / tile_items); ++tile) {
         marks.before.ends[tile].items = static_cast<std::uint64_t>(before.non_empty);

@@ -34,39 +34,49 @@ THRUST_EXT_HOST_DEVICE inline short_segment segment_around(int place, std::uint3
   return {first, (later != 0 ? place + 1 + ::cuda::std::countr_zero(later) : after) - first};
 }
 
-//! Where the element at `place` belongs in its piece. `goes_before(other, is_earlier)` compares the
-//! element at another place with it.
+//! Where the element at `place` belongs in its piece. `goes_before(other, other_tie, own_tie)`
+//! compares the element at another place with it; of equal keys, the one with the lower tie does.
+//! If it `Unrolls`, it may also look at the place after the segment.
 THRUST_EXT_EITHER_SIDE
-template <class GoesBefore>
+template <bool Unrolls, class GoesBefore>
 THRUST_EXT_HOST_DEVICE int counted_place(short_segment segment, int place,
                                          const GoesBefore& goes_before) {
-  const int first = segment.first + ((place - segment.first) & -counted_piece);
-  const int last = lesser(first + counted_piece, segment.first + segment.length);
+  const int own = (place - segment.first) & (counted_piece - 1);
+  const int first = place - own;
+  const int size = segment.first + segment.length - first;
   int found = first;
-  for (int other = first; other < last; ++other) {
-    found += goes_before(other, other < place) ? 1 : 0;
+  THRUST_EXT_UNROLL_BY(Unrolls ? counted_piece : 1)
+  for (int k = 0; k < counted_piece; ++k) {
+    // Leaving at any step would make the compiler count the steps, and not unroll short pieces.
+    if ((!Unrolls || k % 2 == 1) && k >= size) {
+      break;
+    }
+    const bool is_before = goes_before(first + k, k, own);
+    found += is_before && k < size ? 1 : 0;
   }
-  return lesser(found, last - 1);  // even if the element goes before itself
+  return lesser(found, first + size - 1);  // even if the element goes before itself
 }
 
-//! Where it belongs once the sorted pieces of `width` places are merged in pairs.
+//! Where it belongs once the sorted pieces of `Width` places are merged in pairs.
 THRUST_EXT_EITHER_SIDE
-template <class GoesBefore>
-THRUST_EXT_HOST_DEVICE int merged_place(short_segment segment, int place, int width,
+template <bool Unrolls, int Width, class GoesBefore>
+THRUST_EXT_HOST_DEVICE int merged_place(short_segment segment, int place,
                                         const GoesBefore& goes_before) {
   const int rank = place - segment.first;
-  const bool is_right = (rank & width) != 0;
-  const int sibling = (rank & -width) ^ width;
-  const int size = lesser(segment.length - sibling, width);
-  int passed = 0;
-  for (int step = width / 2; step > 0; step /= 2) {
-    if (passed + step <= size &&
-        goes_before(segment.first + sibling + passed + step - 1, is_right)) {
+  const int sibling = segment.first + ((rank & -Width) ^ Width);
+  const int last = segment.first + segment.length - 1;
+  if (sibling > last) {
+    return place;
+  }
+  int passed = sibling;
+  THRUST_EXT_UNROLL_BY(Unrolls ? Width : 1)
+  for (int left = Width; left > 0; left /= 2) {
+    const int step = (left + 1) / 2;
+    if (goes_before(lesser(passed + step - 1, last), 0, rank & Width)) {
       passed += step;
     }
   }
-  passed += passed < size && goes_before(segment.first + sibling + passed, is_right) ? 1 : 0;
-  return segment.first + (rank & ~width) + passed;
+  return place - (rank & Width) + (lesser(passed, last + 1) - sibling);
 }
 
 //! The list that takes a segment which is not short, if a thread holds `each` rows.
@@ -84,6 +94,23 @@ struct sort_tile {
   std::int64_t length;
   std::int64_t slot;  // in scratch, if it has several tiles
   std::int64_t number;
+};
+
+//! The two sorted shares of `share_tiles` tiles whose merge a tile is part of.
+struct share_pair {
+  THRUST_EXT_HOST_DEVICE share_pair(const sort_tile& tile, std::int64_t share_tiles,
+                                    std::int64_t tile_size) {
+    const std::int64_t origin = (tile.number & -(2 * share_tiles)) * tile_size;
+    slot = tile.slot + origin;
+    left = lesser(share_tiles * tile_size, tile.length - origin);
+    right = lesser(share_tiles * tile_size, tile.length - origin - left);
+    before = (tile.number * tile_size) - origin;
+  }
+
+  std::int64_t slot;
+  std::int64_t left;  // the lengths of the two
+  std::int64_t right;
+  std::int64_t before;  // the merged elements before the tile
 };
 
 //! Tiles that are listed or, if `listed` is null, those of equal segments.

@@ -1,7 +1,7 @@
 // The tuning constants of the sorts. Those for the GPU were chosen on Hopper.
 #pragma once
 
-#include <thrust_ext/detail/core/config.h>
+#include <thrust_ext/detail/keys/fields.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,8 +23,14 @@ inline constexpr int largest_selected_k = 32;
 namespace gpu {
 
 //! Below this, finding the keys' ranges costs more than the passes that it can save.
-template <int KeyBits>
-inline constexpr std::int64_t fewest_rows_to_find_ranges = KeyBits > 32 ? 1 << 19 : 1 << 21;
+//! Floats learn from them whether they have NaNs.
+template <class Key>
+inline constexpr std::int64_t fewest_rows_to_find_ranges =
+    key_traits<Key>::bits > 32 && key_traits<Key>::is_tuple ? 1 << 19
+    : key_traits<Key>::bits > 32 || is_real_v<Key>          ? 1 << 20
+    : key_traits<Key>::bits > 16                            ? 1 << 21
+    : key_traits<Key>::bits > 8                             ? 1 << 25
+                                                            : INT64_MAX;
 //! From here on a sample is looked at first: if it needs every pass, so do all the keys.
 inline constexpr std::int64_t fewest_rows_to_sample = 1 << 23;
 inline constexpr std::int64_t range_sample_size = 2048;
@@ -35,27 +41,33 @@ inline constexpr int radix_pass_bits = 8;
 inline constexpr int longest_short_segment = 128;
 inline constexpr int counted_piece = 16;
 inline constexpr int window_threads = 256;
+template <class Element>
+inline constexpr int window_blocks = sizeof(Element) <= 8    ? 6
+                                     : sizeof(Element) <= 16 ? 5
+                                                             : 3;
 
 //! Longer ones get blocks of one warp, two, four or, as many as it takes, eight.
 inline constexpr int tile_classes = 4;
 inline constexpr int merge_threads = 32 << (tile_classes - 1);
 //! Odd, against bank conflicts, and few enough that a tile takes under 32 KiB.
 template <class Element>
-inline constexpr int merge_items = sizeof(Element) <= 4    ? 15
-                                   : sizeof(Element) <= 8  ? 11
+inline constexpr int merge_items = sizeof(Element) <= 8    ? 11
                                    : sizeof(Element) <= 16 ? 7
                                                            : 5;
-//! Below this, finding where a block's share of a merge starts is bound by latency, and a whole
-//! warp probes at once. Above it, so many probes would cost bandwidth.
-inline constexpr std::int64_t fewest_rows_to_probe_less = 1 << 22;
+//! Below this each block finds where its part of a merge starts, which saves a launch a pass.
+inline constexpr std::int64_t fewest_rows_to_split_first = 1 << 22;
 //! From here on a radix sort of one segment fills the device, and beats merging.
-inline constexpr std::int64_t shortest_giant = 1 << 21;
-//! A warp selects from a tile of this many times `merge_threads` rows, and joins this many tiles.
-inline constexpr int selected_per_thread = 16;
+inline constexpr std::int64_t shortest_giant = 1 << 22;
+//! A warp selects from a tile of so many times `merge_threads` rows, and joins `top_fan` tiles.
+inline constexpr int fewest_selected = 4;
+inline constexpr int most_selected = 64;
+inline constexpr std::int64_t selecting_warps = 4096;
 inline constexpr int top_fan = 32;
 
-//! Below these, keys of over 64 bits are merged: always, or if their leading bits tie too much.
-inline constexpr std::int64_t fewest_rows_to_refine = 1 << 20;
+//! Below this, keys of over 32 bits are merged.
+inline constexpr std::int64_t fewest_rows_for_wide_words = 1 << 19;
+//! Below these, keys of over 64 bits are: always, or if their leading bits tie too much.
+inline constexpr std::int64_t fewest_rows_to_refine = 3 << 18;
 inline constexpr std::int64_t fewest_rows_for_many_words = 1 << 22;
 //! Ties that span several tiles may take up this part of the rows.
 inline constexpr std::int64_t merged_ties_part = 8;
@@ -65,7 +77,7 @@ inline constexpr double narrow_pass_cost = 0.8;
 inline constexpr double copy_back_cost = 0.65;
 inline constexpr double gather_cost = 2.5;
 inline constexpr double tie_search_cost = 0.5;
-inline constexpr double tie_doubling_cost = 0.55;
+inline constexpr double tie_doubling_cost = 0.4;
 //! The launches and waits that ties need take as long as one pass over this many rows.
 inline constexpr double tie_latency_rows = 5e6;
 

@@ -117,7 +117,7 @@ struct open_ends {
   template <class T>
   THRUST_EXT_HOST_DEVICE carry join_entries(carry sum, const T* entries, std::int64_t first,
                                             std::int64_t last) const {
-    THRUST_EXT_UNROLL_SOME
+    THRUST_EXT_UNROLL_BY(8)
     for (std::int64_t i = first; i < last; ++i) {
       sum = fold.join(sum, as_carry(entries[i * columns.value()]));
     }

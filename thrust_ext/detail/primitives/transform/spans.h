@@ -97,7 +97,7 @@ class span_transform {
     if (first + (stride * (each - 1)) < spans_) {
       transform_spans<each>(first, std::index_sequence_for<Inputs...>{});
     } else if constexpr (each > 1) {
-      THRUST_EXT_NO_UNROLL
+      THRUST_EXT_UNROLL_BY(1)
       for (std::int64_t own = first; own < spans_; own += stride) {
         transform_spans<1>(own, std::index_sequence_for<Inputs...>{});
       }

@@ -21,36 +21,38 @@ struct direct_key {
 template <class Key>
 struct direct_key<Key, true> : direct_key<std::underlying_type_t<Key>> {};
 
-//! What the range of a column's codes says of its sort.
+//! What the size of a column and the range of its codes say of its sort.
 struct direct_plan {
+  bool may_wait;
   //! The low bits in which keys differ, once `shift` is taken from their codes.
-  int bits;
+  int bits = 0;
   std::uint64_t shift = 0;
   bool may_hold_nan = false;
-  bool may_wait = false;
+  bool merges = false;
 };
 
 template <class Key>
-direct_plan plan_direct_sort(const code_ranges<Key>& ranges, bool may_wait) {
+direct_plan plan_direct_sort(const code_ranges<Key>& ranges, std::int64_t n, bool may_wait) {
   const std::uint64_t least = ranges.least[0];
   const std::uint64_t greatest = ranges.greatest[0];
+  direct_plan plan{may_wait};
   if constexpr (is_real_v<Key>) {
     // CUB's codes of negative numbers differ from ours by one.
     const int differing = ::cuda::std::bit_width((least - 1) ^ (greatest + 1));
-    const bool may_hold_nan = greatest == low_bits(code_bits<Key>);
-    return {may_hold_nan ? code_bits<Key> : lesser(differing, code_bits<Key>), 0, may_hold_nan,
-            may_wait};
+    plan.may_hold_nan = greatest == low_bits(code_bits<Key>);
+    plan.bits = plan.may_hold_nan ? code_bits<Key> : lesser(differing, code_bits<Key>);
   } else {
     const int differing = larger<int>(::cuda::std::bit_width(greatest ^ least), 1);
     const int shifted = larger<int>(::cuda::std::bit_width(greatest - least), 1);
     const bool shifts = gpu::radix_passes(shifted) < gpu::radix_passes(differing);
-    return {shifts ? shifted : differing, shifts ? least : 0, false, may_wait};
+    plan.bits = shifts ? shifted : differing;
+    plan.shift = shifts ? least : 0;
   }
-}
-
-//! Whether merging takes no more launches than the radix passes, which is what a small sort costs.
-constexpr bool merges_faster(std::int64_t n, int bits) {
-  return n <= std::int64_t{merge_threads} * 7 << lesser(gpu::radix_passes(bits), 7);
+  // A small sort costs its launches, and merging needs one for each doubling of the smallest tile.
+  const std::int64_t tile = std::int64_t{merge_threads} * merge_items<uint4>;
+  plan.merges = n <= tile << gpu::radix_passes(plan.bits) ||
+                (plan.may_hold_nan && n < fewest_rows_to_find_ranges<Key>);
+  return plan;
 }
 
 template <class Word>
@@ -115,7 +117,7 @@ void sort_in_place(const workspace& space, const direct_plan& plan, std::int64_t
                    Payload*... payload) {
   const carried_rows<::cuda::std::tuple<Key*, Payload*...>, direction<Descending>> rows{
       {keys, payload...}, {}};
-  if (gpu::merges_faster(n, plan.bits)) {
+  if (plan.merges) {
     gpu::enqueue_merge_sort(space, rows, n);
     return;
   }

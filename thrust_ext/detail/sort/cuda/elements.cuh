@@ -17,58 +17,36 @@ struct sorted_place {
   std::int64_t rank;
 };
 
-//! Whether `a` goes before `b` in a stable sort.
-template <class Rows, class Element>
-__device__ bool goes_before(const Rows& rows, const Element& a, const Element& b,
-                            bool a_is_earlier) {
-  return a_is_earlier ? !rows.less(b, a) : rows.less(a, b);
-}
-
-//! Whole rows of up to 16 bytes travel, and are sorted in place. The first column is the key.
-template <class Columns, class Compare>
-struct carried_rows {
-  using layout = record_layout<Columns>;
-  using key = value_t<::cuda::std::tuple_element_t<0, Columns>>;
-  using element = typename layout::record;
-  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
-  static constexpr bool is_carried = true;
-
-  Columns columns;
-  mutable Compare compare;
-
-  __device__ static bool is_in_place() { return true; }
-  __device__ element load(std::int64_t position) const { return layout::pack(columns, position); }
-
-  __device__ void store(const sorted_place& to, const element& sorted) const {
-    layout::unpack(sorted, columns, to.first + to.rank);
-  }
-
-  __device__ bool less(const element& a, const element& b) const {
-    const key key_a = gpu::packed_value<layout::template place<0>, key>(a.registers);
-    const key key_b = gpu::packed_value<layout::template place<0>, key>(b.registers);
-    return compare(key_a, key_b);
-  }
-};
-
-template <class Request>
-inline constexpr bool has_carried_rows_v = false;
-template <class Keys, class... Values>
-inline constexpr bool has_carried_rows_v<
-    sort_request<Keys, ::cuda::std::tuple<Keys>, ::cuda::std::tuple<Values...>>> =
-    record_layout<::cuda::std::tuple<Keys, Values...>>::plan.packs_all &&
-    record_layout<::cuda::std::tuple<Keys, Values...>>::bytes <= 16;
-
-//! The codes of all fields as one number, least significant word first.
+//! The codes of all fields of a key as one number, least significant word first.
 template <int Words>
 struct packed_number {
   std::uint32_t words[Words];
 
-  __device__ bool operator<(const packed_number& other) const {
-    bool less = false;
+  __device__ std::uint64_t pair(int low) const {
+    return (low + 1 < Words ? std::uint64_t{words[(low + 1) % Words]} << 32 : 0) |
+           (low < Words ? words[low % Words] : 0);
+  }
+
+  //! With `tie` as one more word below.
+  __device__ packed_number<Words + 1> above(std::uint32_t tie) const {
+    packed_number<Words + 1> longer{{tie}};
     for (int k = 0; k < Words; ++k) {
-      less = words[k] == other.words[k] ? less : words[k] < other.words[k];
+      longer.words[k + 1] = words[k];
     }
-    return less;
+    return longer;
+  }
+
+  __device__ bool operator<(const packed_number& other) const {
+    if constexpr (Words <= 2) {
+      return pair(0) < other.pair(0);
+    } else {
+      // One chain of borrows, which the compiler does not make of a 128-bit comparison.
+      std::uint32_t borrow = 0;
+      asm("{.reg .u64 t; sub.cc.u64 t, %1, %2; subc.cc.u64 t, %3, %4; subc.u32 %0, 0, 0;}"
+          : "=r"(borrow)
+          : "l"(pair(0)), "l"(other.pair(0)), "l"(pair(2)), "l"(other.pair(2)));
+      return borrow != 0;
+    }
   }
 };
 
@@ -83,6 +61,85 @@ struct append_code {
     return 0;
   }
 };
+
+template <class Key>
+using packed_number_t = packed_number<(key_traits<Key>::bits + 31) / 32>;
+
+template <class Order, class Key>
+__device__ packed_number_t<Key> pack_number(const Key& key) {
+  uint128 number = 0;
+  detail::visit_fields(key, key, append_code<Order>{&number});
+  packed_number_t<Key> packed;
+  for (std::uint32_t& word : packed.words) {
+    word = static_cast<std::uint32_t>(number);
+    number >>= 32;
+  }
+  return packed;
+}
+
+//! What of an element decides its order: its packed key if that leaves room for a tie, or all.
+template <class Rows>
+__device__ auto deciding_part(const typename Rows::element& element) {
+  if constexpr (Rows::has_short_number) {
+    return Rows::number_of(element);
+  } else {
+    return element;
+  }
+}
+
+//! Whether one such part goes before another. Of equal keys, the one with the lower tie does.
+template <class Rows, class Part, class Tie>
+__device__ bool goes_before(const Rows& rows, const Part& a, Tie a_tie, const Part& b, Tie b_tie) {
+  if constexpr (!Rows::has_short_number) {
+    return a_tie < b_tie ? !rows.less(b, a) : rows.less(a, b);
+  } else if constexpr (sizeof(Tie) <= 4) {
+    return a.above(a_tie) < b.above(b_tie);
+  } else {
+    return a.above(0) < b.above(a_tie < b_tie ? 1 : 0);
+  }
+}
+
+//! Whole rows of up to 16 bytes travel, and are sorted in place. The first column is the key.
+template <class Columns, class Compare>
+struct carried_rows {
+  using layout = record_layout<Columns>;
+  using key = value_t<::cuda::std::tuple_element_t<0, Columns>>;
+  using element = typename layout::record;
+  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
+  static constexpr bool is_carried = true;
+  static constexpr bool has_short_number = is_trusted && key_traits<key>::bits <= 96;
+
+  Columns columns;
+  mutable Compare compare;
+
+  __device__ static bool is_in_place() { return true; }
+  __device__ element load(std::int64_t position) const { return layout::pack(columns, position); }
+
+  __device__ void store(const sorted_place& to, const element& sorted) const {
+    layout::unpack(sorted, columns, to.first + to.rank);
+  }
+
+  __device__ static key key_of(const element& row) {
+    return gpu::packed_value<layout::template place<0>, key>(row.registers);
+  }
+  __device__ static packed_number_t<key> number_of(const element& row) {
+    return gpu::pack_number<Compare>(key_of(row));
+  }
+
+  __device__ bool less(const element& a, const element& b) const {
+    const key key_a = key_of(a);
+    const key key_b = key_of(b);
+    return compare(key_a, key_b);
+  }
+};
+
+template <class Request>
+inline constexpr bool has_carried_rows_v = false;
+template <class Keys, class... Values>
+inline constexpr bool has_carried_rows_v<
+    sort_request<Keys, ::cuda::std::tuple<Keys>, ::cuda::std::tuple<Values...>>> =
+    record_layout<::cuda::std::tuple<Keys, Values...>>::plan.packs_all &&
+    record_layout<::cuda::std::tuple<Keys, Values...>>::bytes <= 16;
 
 template <class Key, class Index>
 inline constexpr std::size_t keyed_bytes = sizeof(Key) + sizeof(Index);
@@ -115,9 +172,9 @@ struct numbered_rows {
   using key = value_t<Keys>;
   static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
   static constexpr bool is_carried = false;
-  static constexpr int words = (key_traits<key>::bits + 31) / 32;
-  using travelling = std::conditional_t<is_trusted, packed_number<words>, key>;
+  using travelling = std::conditional_t<is_trusted, packed_number_t<key>, key>;
   static constexpr bool has_key = travels_v<travelling, Index>;
+  static constexpr bool has_short_number = is_trusted && has_key && key_traits<key>::bits <= 96;
   using element = std::conditional_t<has_key, keyed_row<travelling, Index>, bare_row<Index>>;
 
   compare_rows<Keys, Compare> by_key;
@@ -134,19 +191,15 @@ struct numbered_rows {
       return {detail::read(by_key.keys, static_cast<std::int64_t>(row)), row};
     } else {
       const key own = detail::read(by_key.keys, static_cast<std::int64_t>(row));
-      uint128 number = 0;
-      detail::visit_fields(own, own, append_code<Compare>{&number});
-      element loaded{{}, row};
-      for (int k = 0; k < words; ++k) {
-        loaded.key.words[k] = static_cast<std::uint32_t>(number >> (32 * k));
-      }
-      return loaded;
+      return {gpu::pack_number<Compare>(own), row};
     }
   }
 
   __device__ void store(const sorted_place& to, const element& sorted) const {
     permutation[to.first + to.rank] = sorted.row;
   }
+
+  __device__ static travelling number_of(const element& row) { return row.key; }
 
   __device__ bool less(const element& a, const element& b) const {
     if constexpr (!has_key) {

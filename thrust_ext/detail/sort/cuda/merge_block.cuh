@@ -19,15 +19,16 @@ class merge_block {
   }
 
   //! The kernel must have been launched with `shape`.
-  __device__ merge_block(const Rows& rows, int count)
-      : rows_(rows), staged_(gpu::launched_memory<element>()), count_(count) {}
+  __device__ merge_block(const Rows& rows, int threads, int count)
+      : rows_(rows), staged_(gpu::launched_memory<element>()), threads_(threads), count_(count) {}
 
+  //! From `element_at(i, i - threadIdx.x)`. The second is a constant, where the block's size is.
   template <class ElementAt>
   __device__ void load(const ElementAt& element_at) const {
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      if (const int i = thread_in_block() + (k * static_cast<int>(blockDim.x)); i < count_) {
-        staged_[i] = element_at(i);
+      if (const int i = thread_in_block() + (k * threads_); i < count_) {
+        staged_[i] = element_at(i, k * threads_);
       }
     }
     __syncthreads();
@@ -48,7 +49,7 @@ class merge_block {
     const int place = thread_in_block() * each;
     const int middle = right;
     // Each thread must stop where the next one starts, or the comparator is no order.
-    int* const starts = reinterpret_cast<int*>(staged_ + (blockDim.x * each));
+    int* const starts = reinterpret_cast<int*>(staged_ + (threads_ * each));
     element merged[each];
     if (place < end) {
       const int before = place - left;
@@ -84,8 +85,8 @@ class merge_block {
     put(merged, end);
   }
 
-  //! Calls `put_at(i, element)` for each, or sets `*broken` if elements were lost. The tile is then
-  //! still stored if it `must` be.
+  //! Calls `put_at(i - threadIdx.x, element)` for each i, or sets `*broken` if elements were lost.
+  //! The tile is then still stored if it `must` be.
   template <class PutAt>
   __device__ void store(std::uint32_t* broken, bool must, const PutAt& put_at) const {
     if (__syncthreads_or(static_cast<int>(loses_)) != 0 && !Rows::is_trusted) {
@@ -94,8 +95,11 @@ class merge_block {
         return;
       }
     }
-    for (int i = thread_in_block(); i < count_; i += static_cast<int>(blockDim.x)) {
-      put_at(i, staged_[i]);
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      if (const int i = thread_in_block() + (k * threads_); i < count_) {
+        put_at(k * threads_, staged_[i]);
+      }
     }
   }
 
@@ -144,6 +148,7 @@ class merge_block {
 
   const Rows& rows_;
   element* staged_;
+  int threads_;
   int count_;
   bool loses_ = false;
 };

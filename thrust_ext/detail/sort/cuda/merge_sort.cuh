@@ -7,6 +7,7 @@
 #pragma once
 
 #include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/sort/lengths.h>
 #include <thrust_ext/detail/sort/cuda/merge_block.cuh>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
@@ -18,13 +19,16 @@ template <class Rows>
 __device__ void store_tile(const merge_block<Rows>& block, const Rows& rows, const sort_tile& tile,
                            std::int64_t done, bool is_final, typename Rows::element* out,
                            std::uint32_t* broken) {
-  block.store(broken, !is_final, [&](int i, const typename Rows::element& sorted) {
-    if (is_final) {
-      rows.store({tile.first, tile.length, done + i}, sorted);
-    } else {
-      out[tile.slot + done + i] = sorted;
-    }
-  });
+  using element = typename Rows::element;
+  const std::int64_t rank = done + thread_in_block();
+  if (is_final) {
+    block.store(broken, false, [&](int step, const element& sorted) {
+      rows.store({tile.first, tile.length, rank + step}, sorted);
+    });
+  } else {
+    element* const own = out + (tile.slot + rank);
+    block.store(broken, true, [&](int step, const element& sorted) { own[step] = sorted; });
+  }
 }
 
 template <class Rows>
@@ -33,55 +37,80 @@ __global__ void __launch_bounds__(merge_threads)
   const sort_tile tile = tiles(blockIdx.x);
   const std::int64_t size = std::int64_t{blockDim.x} * rows_per_thread<Rows>;
   const std::int64_t done = tile.number * size;
-  merge_block<Rows> block(rows, static_cast<int>(lesser(tile.length - done, size)));
-  block.load([&](int i) { return rows.load(tile.first + done + i); });
+  merge_block<Rows> block(rows, static_cast<int>(blockDim.x),
+                          static_cast<int>(lesser(tile.length - done, size)));
+  block.load([&](int i, int /*step*/) { return rows.load(tile.first + done + i); });
   block.sort();
   gpu::store_tile(block, rows, tile, done, tile.length <= size, out, broken);
 }
 
-//! How many of the first `before` merged elements come from `left`. For a whole warp.
-template <class Rows>
-__device__ std::int64_t split_merge(const Rows& rows, const typename Rows::element* left,
-                                    std::int64_t left_count, std::int64_t right_count,
-                                    std::int64_t before, int probes) {
-  std::int64_t taken = larger<std::int64_t>(before - right_count, 0);
-  for (std::int64_t most = lesser(before, left_count); taken < most;) {
-    const std::int64_t step = ((most - taken - 1) >> (__ffs(probes) - 1)) + 1;
-    const std::int64_t probe = taken + (lane_index() * step);
-    const bool is_taken =
-        probe < most && !rows.less(left[left_count + before - 1 - probe], left[probe]);
-    const int passed = __clz(static_cast<int>(__brev(~__ballot_sync(all_lanes, is_taken))));
-    most = lesser(most, taken + (passed * step));
-    taken += passed == 0 ? 0 : ((passed - 1) * step) + 1;
+//! How many of the first `before` merged elements come from the left share. One thread searches, or
+//! a whole warp if there are as many `Probes`.
+template <int Probes, class Rows>
+__device__ std::int64_t split_merge(const Rows& rows, const typename Rows::element* from,
+                                    const share_pair& pair, std::int64_t before) {
+  const auto* const left = from + pair.slot;
+  const auto is_past = [&](std::int64_t probe) {
+    return rows.less(left[pair.left + before - 1 - probe], left[probe]);
+  };
+  std::int64_t taken = larger<std::int64_t>(before - pair.right, 0);
+  std::int64_t most = lesser(before, pair.left);
+  if constexpr (Probes == 1) {
+    return detail::first_above(is_past, taken, most, false);
+  } else {
+    while (taken < most) {
+      const std::int64_t step = ::cuda::ceil_div(most - taken, std::int64_t{Probes});
+      const std::int64_t probe = taken + (lane_index() * step);
+      const int passed =
+          ::cuda::std::countr_one(__ballot_sync(all_lanes, probe < most && !is_past(probe)));
+      most = lesser(most, taken + (passed * step));
+      taken += passed == 0 ? 0 : ((passed - 1) * step) + 1;
+    }
+    return taken;
   }
-  return taken;
 }
+
+template <class Rows>
+inline constexpr std::int64_t tile_size = std::int64_t{merge_threads} * rows_per_thread<Rows>;
+
+template <class Rows>
+struct split_tile {
+  Rows rows;
+  tile_list tiles;
+  std::int64_t share_tiles;
+  const typename Rows::element* from;
+  std::int64_t* splits;
+
+  __device__ void operator()(std::int64_t i) const {
+    const share_pair pair(tiles(static_cast<std::uint32_t>(i)), share_tiles, tile_size<Rows>);
+    splits[i] = gpu::split_merge<1>(rows, from, pair, pair.before);
+  }
+};
 
 //! Rows that a bad comparator could lose are overwritten only once every block has checked.
 template <class Rows>
 inline constexpr bool stores_late_v = Rows::is_carried && !Rows::is_trusted;
 
+//! `known` holds the split at each tile's start, or is null.
 template <class Rows>
 __global__ void __launch_bounds__(merge_threads)
-    merge_tiles(Rows rows, tile_list tiles, std::int64_t share_tiles, int probes,
+    merge_tiles(Rows rows, tile_list tiles, std::int64_t share_tiles, const std::int64_t* known,
                 const typename Rows::element* from, typename Rows::element* out,
                 std::uint32_t* broken) {
-  constexpr std::int64_t size = std::int64_t{merge_threads} * rows_per_thread<Rows>;
   __shared__ std::int64_t splits[2];
   const sort_tile tile = tiles(blockIdx.x);
-  const std::int64_t share = share_tiles * size;
+  const std::int64_t share = share_tiles * tile_size<Rows>;
   if (share >= tile.length) {
     return;
   }
-  const std::int64_t done = tile.number * size;
-  const auto count = static_cast<int>(lesser(tile.length - done, size));
-  const std::int64_t origin = (tile.number & -(2 * share_tiles)) * size;
-  const std::int64_t left_count = lesser(share, tile.length - origin);
-  const auto* const pair = from + tile.slot + origin;
+  const std::int64_t done = tile.number * tile_size<Rows>;
+  const auto count = static_cast<int>(lesser(tile.length - done, tile_size<Rows>));
+  const share_pair pair(tile, share_tiles, tile_size<Rows>);
   if (warp_in_block() < 2) {
-    const std::int64_t split =
-        gpu::split_merge(rows, pair, left_count, lesser(share, tile.length - origin - left_count),
-                         done - origin + (warp_in_block() * count), probes);
+    const std::int64_t before = pair.before + (warp_in_block() * count);
+    const std::int64_t split = known == nullptr || before == pair.left + pair.right
+                                   ? gpu::split_merge<warp_size>(rows, from, pair, before)
+                                   : known[blockIdx.x + warp_in_block()];
     if (lane_index() == 0) {
       splits[warp_in_block()] = split;
     }
@@ -92,10 +121,11 @@ __global__ void __launch_bounds__(merge_threads)
   if (!Rows::is_trusted && lefts != splits[1] - splits[0]) {
     *broken = 1;
   }
-  const auto* const left = pair + splits[0];
-  const auto* const right = pair + left_count + (done - origin - splits[0]);
-  merge_block<Rows> block(rows, count);
-  block.load([&](int i) { return i < lefts ? left[i] : right[i - lefts]; });
+  const auto* const left = from + (pair.slot + splits[0] + thread_in_block());
+  const auto* const right =
+      from + (pair.slot + pair.left + pair.before - splits[0] - lefts + thread_in_block());
+  merge_block<Rows> block(rows, merge_threads, count);
+  block.load([&](int i, int step) { return i < lefts ? left[step] : right[step]; });
   block.merge(0, lefts, count, merge_threads);
   gpu::store_tile(block, rows, tile, done, 2 * share >= tile.length && !stores_late_v<Rows>, out,
                   broken);
@@ -128,11 +158,14 @@ void enqueue_merge_sort(workspace space, const Rows& rows, const tile_plan& plan
     }
   }
   const tile_list& tiles = plan.lists[tile_classes - 1];
-  const int probes = plan.merged_rows < fewest_rows_to_probe_less ? warp_size : 4;
+  const bool splits_first = plan.merged_rows >= fewest_rows_to_split_first;
+  auto* const splits = space.take<std::int64_t>(splits_first ? tiles.count : 0);
   for (std::int64_t share = 1; share * plan.tile_size() < plan.longest; share *= 2) {
     space.trace("sort: merge");
+    space.for_each(splits_first ? tiles.count : 0,
+                   split_tile<Rows>{rows, tiles, share, from, splits});
     space.launch(merge_tiles<Rows>, tiles.count, merge_block<Rows>::shape(merge_threads), rows,
-                 tiles, share, probes, from, to, broken);
+                 tiles, share, splits_first ? splits : nullptr, from, to, broken);
     std::swap(from, to);
   }
   if constexpr (stores_late_v<Rows>) {

@@ -98,7 +98,7 @@ void enqueue_packed_sort(const workspace& outer, const packed_keys<Keys, Order>&
       return;
     }
     // Each radix pass is a launch, which is most of the cost of a small sort.
-    if ((bits > 32 && n < fewest_rows_to_find_ranges<key_traits<key>::bits>) ||
+    if ((bits > 32 && n < fewest_rows_for_wide_words) ||
         (bits > 64 && n < fewest_rows_for_many_words)) {
       gpu::enqueue_merge_sort(outer, rows{{packed.keys, {}}, permutation}, n);
       return;

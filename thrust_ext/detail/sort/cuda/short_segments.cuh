@@ -17,8 +17,7 @@ inline constexpr int window_step = window_size - longest_short_segment;
 class start_window {
  public:
   //! For a whole warp.
-  __device__ start_window(const start_words& starts, std::int64_t origin)
-      : word_(starts((origin / 32) + lane_index())) {
+  __device__ explicit start_window(std::uint32_t word) : word_(word) {
     const std::uint32_t filled = __ballot_sync(all_lanes, word_ != 0);
     const short_segment words = gpu::segment_around(lane_index(), filled & ~(1U << lane_index()),
                                                     -warp_size, 2 * warp_size);
@@ -26,6 +25,18 @@ class start_window {
     before_ = (words.first * 32) + 31 -
               ::cuda::std::countl_zero(__shfl_sync(all_lanes, word_, words.first));
     after_ = (next * 32) + ::cuda::std::countr_zero(__shfl_sync(all_lanes, word_, next));
+  }
+
+  //! For a whole warp: whether any segment may be short.
+  __device__ bool has_short() const {
+    const int gap = after_ - ((lane_index() + 1) * 32);
+    return __any_sync(all_lanes,
+                      word_ != 0 && (__popc(word_) > 1 || gap < longest_short_segment)) != 0;
+  }
+
+  //! For a whole warp: a bit for each word whose segments all have one item.
+  __device__ std::uint32_t words_of_singles() const {
+    return __ballot_sync(all_lanes, word_ == ~0U && after_ == (lane_index() + 1) * 32);
   }
 
   //! For a whole warp, whose places share a word. One that leaves the window is not short.
@@ -41,62 +52,79 @@ class start_window {
   int after_;
 };
 
-template <class Rows>
-__global__ void __launch_bounds__(window_threads)
-    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
-  using element = typename Rows::element;
-  constexpr int each = window_size / window_threads;
-  __shared__ cub::Uninitialized<element[window_size]> storage;
-  __shared__ std::uint32_t taken[window_size / 32];
-  element* const staged = storage.Alias();
-  const std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
-  const auto firsts = static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step));
-  const start_window window(starts, origin);
+//! Calls `round(width)` for each width of sorted pieces while that returns true.
+template <int Width = counted_piece, class Round>
+__device__ void for_each_width(const Round& round) {
+  if constexpr (Width < longest_short_segment) {
+    if (round(std::integral_constant<int, Width>{})) {
+      gpu::for_each_width<2 * Width>(round);
+    }
+  }
+}
 
-  short_segment segments[each];  // of no length if the place is not this block's to sort
+//! Sorts the segments that start at the first `firsts` places from `origin`.
+template <class Rows>
+__device__ void sort_window(const Rows& rows, const start_window& window, std::int64_t origin,
+                            int firsts, std::uint32_t* broken) {
+  using element = typename Rows::element;
+  using part = decltype(gpu::deciding_part<Rows>(std::declval<element>()));
+  constexpr int each = window_size / window_threads;
+  alignas(16) __shared__ cub::Uninitialized<part[window_size]> storage;
+  __shared__ std::uint32_t taken[window_size / 32];
+  part* const staged = storage.Alias();
+
+  const std::uint32_t skipped = rows.is_in_place() ? window.words_of_singles() : 0;
+  short_segment segments[each] = {};  // of no length if the place is not this block's to sort
   int places[each];
   element own[each];
   int longest = 0;
 #pragma unroll
   for (int k = 0; k < each; ++k) {
     places[k] = thread_in_block() + (k * window_threads);
-    segments[k] = window.around(places[k]);
-    if (segments[k].first >= firsts || segments[k].length > longest_short_segment ||
-        (segments[k].length == 1 && rows.is_in_place())) {
-      segments[k].length = 0;
-    } else {
-      own[k] = rows.load(origin + places[k]);
+    if (((skipped >> (places[k] / 32)) & 1) == 0) {
+      const short_segment found = window.around(places[k]);
+      if (found.first < firsts && found.length <= longest_short_segment &&
+          (found.length > 1 || !rows.is_in_place())) {
+        segments[k] = found;
+        own[k] = rows.load(origin + places[k]);
+        longest = larger(longest, found.length);
+      }
     }
-    longest = larger(longest, segments[k].length);
   }
+  __syncthreads();  // for the window before
   if (!Rows::is_trusted && thread_in_block() < window_size / 32) {
     taken[threadIdx.x] = 0;
   }
 
-  const auto move_all = [&](int sorted, const auto& place_of) {
+  // Returns whether the block has segments longer than the pieces that are then sorted.
+  const auto move_all = [&](int sorted, int then_sorted, const auto& place_of) {
 #pragma unroll
     for (int k = 0; k < each; ++k) {
       if (segments[k].length > sorted) {
-        staged[places[k]] = own[k];
+        staged[places[k]] = gpu::deciding_part<Rows>(own[k]);
       }
     }
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < each; ++k) {
       if (segments[k].length > sorted) {
-        places[k] = place_of(segments[k], places[k], [&](int other, bool is_earlier) {
-          return gpu::goes_before(rows, staged[other], own[k], is_earlier);
+        const part mine = gpu::deciding_part<Rows>(own[k]);
+        places[k] = place_of(segments[k], places[k], [&](int other, int other_tie, int own_tie) {
+          return gpu::goes_before(rows, staged[other], other_tie, mine, own_tie);
         });
       }
     }
+    return then_sorted < longest_short_segment &&
+           __syncthreads_or(static_cast<int>(longest > then_sorted)) != 0;
   };
-  move_all(1, [](short_segment segment, int place, const auto& compare) {
-    return gpu::counted_place(segment, place, compare);
-  });
-  for (int width = counted_piece; __syncthreads_or(static_cast<int>(longest > width)) != 0;
-       width *= 2) {
-    move_all(width, [width](short_segment segment, int place, const auto& compare) {
-      return gpu::merged_place(segment, place, width, compare);
+  if (move_all(1, counted_piece, [](short_segment segment, int place, const auto& compare) {
+        return gpu::counted_place<Rows::has_short_number>(segment, place, compare);
+      })) {
+    gpu::for_each_width([&](auto known) {
+      constexpr int width = decltype(known)::value;
+      return move_all(width, 2 * width, [](short_segment segment, int place, const auto& compare) {
+        return gpu::merged_place<Rows::has_short_number, width>(segment, place, compare);
+      });
     });
   }
 
@@ -114,14 +142,31 @@ __global__ void __launch_bounds__(window_threads)
 }
 
 template <class Rows>
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(window_threads, window_blocks<typename Rows::element>)
+    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
+  const std::int64_t stride = std::int64_t{gridDim.x} * window_step;
+  std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
+  for (std::uint32_t next = starts((origin >> 5) + lane_index()); origin < starts.size;
+       origin += stride) {
+    const start_window window(next);
+    next = starts(((origin + stride) >> 5) + lane_index());
+    if (window.has_short()) {
+      gpu::sort_window(rows, window, origin,
+                       static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step)),
+                       broken);
+    }
+  }
+}
+
+template <class Rows>
 void enqueue_short_sort(const workspace& space, const Rows& rows, const start_words& starts,
                         std::uint32_t* broken = nullptr) {
   static_assert(Rows::is_trusted || !Rows::is_carried);
   if (starts.size > 0) {
     space.trace("sort: short segments");
-    space.launch(sort_short_segments<Rows>,
-                 ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads, rows,
-                 starts, broken);
+    space.launch_resident(sort_short_segments<Rows>,
+                          ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads,
+                          rows, starts, broken);
   }
 }
 

@@ -72,10 +72,9 @@ void enqueue_coded_sort(const workspace& space, const Request& request,
                         const code_ranges<Key>& ranges, bool may_wait) {
   const std::int64_t n = request.size;
   if constexpr (may_sort_directly_v<Request>) {
-    const direct_plan plan = gpu::plan_direct_sort(ranges, may_wait);
-    // Setting NaNs aside takes a wait, which pays only where they have been seen.
-    if (!plan.may_hold_nan || gpu::merges_faster(n, plan.bits) ||
-        (may_wait && n >= fewest_rows_to_find_ranges<code_bits<Key>>)) {
+    const direct_plan plan = gpu::plan_direct_sort(ranges, n, may_wait);
+    // Setting NaNs aside takes a wait.
+    if (!plan.may_hold_nan || plan.merges || may_wait) {
       gpu::enqueue_direct_sort<Order::descends(0)>(space, plan, n, request.keys,
                                                    request.value_columns);
       return;
@@ -96,7 +95,7 @@ void enqueue_coded_sort(const workspace& space, const Request& request,
 template <class Order, class Executor, class Keys>
 code_ranges<value_t<Keys>> ranges_worth_finding(Executor& executor, Keys keys, std::int64_t n) {
   using key = value_t<Keys>;
-  if (n < fewest_rows_to_find_ranges<key_traits<key>::bits> || !executor.may_wait()) {
+  if (n < fewest_rows_to_find_ranges<key> || !executor.may_wait()) {
     return detail::full_ranges<key>();
   }
   // A lone float column is always read, to learn whether it has NaNs.

@@ -73,6 +73,7 @@ bool sort_by_lead_and_ties(workspace space, const radix_costs& costs, const Lead
       gpu::survey_segments(space, {words, n}, rows_per_thread<decltype(rows)>, most_merged);
   if (space.measuring()) {
     ties.plan.merged_rows = most_merged;
+    ties.plan.lists[tile_classes - 1].count = 2 * most_merged / ties.plan.tile_size();
   } else if (ties.giant_count > 0 || ties.plan.merged_rows > most_merged) {
     space.trace("sort: too many ties");
     return false;

@@ -6,22 +6,16 @@
 #include <thrust_ext/detail/sort/top_k.h>
 #include <thrust_ext/detail/sort/cuda/segments.cuh>
 
+#include <algorithm>
+
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 template <class Keys, class Index, class Compare, class Table>
-struct top_rows {
-  using numbered = numbered_rows<Keys, Index, Compare>;
-  using element = typename numbered::element;
-  static constexpr bool is_trusted = numbered::is_trusted;
-  static constexpr bool is_carried = false;
+struct top_rows : numbered_rows<Keys, Index, Compare> {
+  using typename numbered_rows<Keys, Index, Compare>::element;
 
-  numbered rows;
   Table table;
-
-  __device__ static bool is_in_place() { return false; }
-  __device__ element load(std::int64_t position) const { return rows.load(position); }
-  __device__ bool less(const element& a, const element& b) const { return rows.less(a, b); }
 
   __device__ void store(const sorted_place& to, const element& sorted) const {
     if (to.rank < table.k) {
@@ -70,7 +64,8 @@ class warp_top {
 
  private:
   __device__ bool beats(const element& a, const element& b) const {
-    return gpu::goes_before(rows_, a, b, a.row < b.row);
+    return gpu::goes_before(rows_, gpu::deciding_part<Rows>(a), a.row, gpu::deciding_part<Rows>(b),
+                            b.row);
   }
 
   __device__ void offer(const element& offered, bool waits) {
@@ -163,7 +158,11 @@ template <class Executor, class Keys, class Order, class Table>
 void select_top_k(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
   detail::with_index_type(table.segments.item_count(), [&](auto index) {
     using rows = top_rows<Keys, decltype(index), Order, Table>;
-    gpu::with_tile_plan(executor, table.segments, selected_per_thread, INT64_MAX,
+    // Longer tiles insert fewer of their rows, but there must be enough of them to fill the device.
+    const auto each = static_cast<int>(
+        std::clamp<std::int64_t>(table.segments.item_count() / (selecting_warps * merge_threads),
+                                 fewest_selected, most_selected));
+    gpu::with_tile_plan(executor, table.segments, each, INT64_MAX,
                         [&](const tile_plan& plan, const auto& /*giants*/) {
                           executor.run([&](const workspace& space) {
                             table.fill_empty(space);
