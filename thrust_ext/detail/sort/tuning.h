@@ -41,10 +41,6 @@ inline constexpr int radix_pass_bits = 8;
 inline constexpr int longest_short_segment = 128;
 inline constexpr int counted_piece = 16;
 inline constexpr int window_threads = 256;
-template <class Element>
-inline constexpr int window_blocks = sizeof(Element) <= 8    ? 6
-                                     : sizeof(Element) <= 16 ? 5
-                                                             : 3;
 
 //! Longer ones get blocks of one warp, two, four or, as many as it takes, eight.
 inline constexpr int tile_classes = 4;
@@ -77,7 +73,7 @@ inline constexpr double narrow_pass_cost = 0.8;
 inline constexpr double copy_back_cost = 0.65;
 inline constexpr double gather_cost = 2.5;
 inline constexpr double tie_search_cost = 0.5;
-inline constexpr double tie_doubling_cost = 0.4;
+inline constexpr double tie_doubling_cost = 0.5;
 //! The launches and waits that ties need take as long as one pass over this many rows.
 inline constexpr double tie_latency_rows = 5e6;
 

@@ -62,16 +62,21 @@ __device__ void for_each_width(const Round& round) {
   }
 }
 
-//! Sorts the segments that start at the first `firsts` places from `origin`.
 template <class Rows>
-__device__ void sort_window(const Rows& rows, const start_window& window, std::int64_t origin,
-                            int firsts, std::uint32_t* broken) {
+__global__ void __launch_bounds__(window_threads)
+    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
   using element = typename Rows::element;
   using part = decltype(gpu::deciding_part<Rows>(std::declval<element>()));
   constexpr int each = window_size / window_threads;
   alignas(16) __shared__ cub::Uninitialized<part[window_size]> storage;
   __shared__ std::uint32_t taken[window_size / 32];
   part* const staged = storage.Alias();
+  const std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
+  const auto firsts = static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step));
+  const start_window window(starts((origin / 32) + lane_index()));
+  if (!window.has_short()) {
+    return;
+  }
 
   const std::uint32_t skipped = rows.is_in_place() ? window.words_of_singles() : 0;
   short_segment segments[each] = {};  // of no length if the place is not this block's to sort
@@ -91,7 +96,7 @@ __device__ void sort_window(const Rows& rows, const start_window& window, std::i
       }
     }
   }
-  __syncthreads();  // for the window before
+
   if (!Rows::is_trusted && thread_in_block() < window_size / 32) {
     taken[threadIdx.x] = 0;
   }
@@ -142,31 +147,14 @@ __device__ void sort_window(const Rows& rows, const start_window& window, std::i
 }
 
 template <class Rows>
-__global__ void THRUST_EXT_LAUNCH_BOUNDS(window_threads, window_blocks<typename Rows::element>)
-    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
-  const std::int64_t stride = std::int64_t{gridDim.x} * window_step;
-  std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
-  for (std::uint32_t next = starts((origin >> 5) + lane_index()); origin < starts.size;
-       origin += stride) {
-    const start_window window(next);
-    next = starts(((origin + stride) >> 5) + lane_index());
-    if (window.has_short()) {
-      gpu::sort_window(rows, window, origin,
-                       static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step)),
-                       broken);
-    }
-  }
-}
-
-template <class Rows>
 void enqueue_short_sort(const workspace& space, const Rows& rows, const start_words& starts,
                         std::uint32_t* broken = nullptr) {
   static_assert(Rows::is_trusted || !Rows::is_carried);
   if (starts.size > 0) {
     space.trace("sort: short segments");
-    space.launch_resident(sort_short_segments<Rows>,
-                          ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads,
-                          rows, starts, broken);
+    space.launch(sort_short_segments<Rows>,
+                 ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads, rows,
+                 starts, broken);
   }
 }
 
