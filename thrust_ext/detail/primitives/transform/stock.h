@@ -23,6 +23,7 @@ inline constexpr bool has_random_access_v<
 //! values that cannot be copied.
 template <class Policy, class Output, class... Inputs>
 constexpr bool takes_over() {
+  // NOLINTBEGIN(bugprone-branch-clone): a later condition may not compile unless those before fail
   if constexpr (std::is_const_v<Policy> || !(is_ours_v<Output> || ... || is_ours_v<Inputs>) ||
                 !(has_random_access_v<Output> && ... && has_random_access_v<Inputs>)) {
     return false;
@@ -36,6 +37,7 @@ constexpr bool takes_over() {
   } else {
     return false;
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class Policy, class Output, class... Inputs>

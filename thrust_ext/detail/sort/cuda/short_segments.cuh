@@ -66,7 +66,7 @@ template <class Rows>
 __global__ void __launch_bounds__(window_threads)
     sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
   using element = typename Rows::element;
-  using part = decltype(gpu::deciding_part<Rows>(std::declval<element>()));
+  using part = decltype(gpu::deciding_part<Rows>(::cuda::std::declval<element>()));
   constexpr int each = window_size / window_threads;
   alignas(16) __shared__ cub::Uninitialized<part[window_size]> storage;
   __shared__ std::uint32_t taken[window_size / 32];

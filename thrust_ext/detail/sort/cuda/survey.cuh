@@ -57,20 +57,20 @@ __global__ void __launch_bounds__(window_threads)
   const std::int64_t size = std::int64_t{each} * merge_threads;
   bool spans_tiles = false;
   if (own.length >= giant_length) {
-    lists.giants[atomicAdd(&lists.counts->giants, count{1})] = {own.first, own.length};
+    lists.giants[::atomicAdd(&lists.counts->giants, count{1})] = {own.first, own.length};
   } else if (own.length > size) {
     spans_tiles = true;
     own.slot = static_cast<std::int64_t>(
-        atomicAdd(&lists.counts->merged_rows, static_cast<count>(own.length)));
+        ::atomicAdd(&lists.counts->merged_rows, static_cast<count>(own.length)));
     own.number = static_cast<std::int64_t>(
-        atomicAdd(lists.counts->tiles + (tile_classes - 1),
-                  static_cast<count>(::cuda::ceil_div(own.length, size))));
-    atomicMax(&lists.counts->longest, static_cast<count>(own.length));
+        ::atomicAdd(lists.counts->tiles + (tile_classes - 1),
+                    static_cast<count>(::cuda::ceil_div(own.length, size))));
+    ::atomicMax(&lists.counts->longest, static_cast<count>(own.length));
   } else if (own.length > longest_short_segment) {
 #pragma unroll
     for (int k = 0; k < tile_classes; ++k) {
       if (k == gpu::tile_class(own.length, each)) {
-        lists.tiles[k][atomicAdd(lists.counts->tiles + k, count{1})] = own;
+        lists.tiles[k][::atomicAdd(lists.counts->tiles + k, count{1})] = own;
       }
     }
   }
