@@ -2,8 +2,8 @@
 // bit patterns, which those flags leave alone.
 #include "wrap_checks.h"
 
-#include <thrust_ext/order.h>
 #include <thrust_ext/reduce_segments.h>
+#include <thrust_ext/sort.h>
 
 #include <thrust/iterator/transform_iterator.h>
 

@@ -32,6 +32,9 @@ bool LIBRARY_WORKS() {
     thrust::copy_n(thrust_ext::make_segment_id_iterator(runs), 2 * n, out.begin());
     thrust_ext::reduce_segments(out.begin(), runs, sums.begin());
     works = works && sums.back() == 2 * (n - 1);
+    thrust_ext::sort_segments(out.begin(), thrust_ext::uniform_segments(2, n),
+                              thrust_ext::descending);
+    works = works && out[0] == (n - 1) / 2;
   }
   return works;
 }

@@ -45,11 +45,11 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
     cub::WarpScan<int>(unused).ExclusiveSum(__popc(round.starts.bits), slot, slots);
 
     local single;
-    const auto result = [&](unsigned number) -> local& {
+    const auto result = [&, own = &single](unsigned number) -> local& {
       if constexpr (is_staged) {
         return storage[warp_in_block()].Alias()[number + (gap * (number / warp_size))];
       } else {
-        return single;
+        return *own;
       }
     };
     int next = slot + (round.starts_at(0) ? 1 : 0);
