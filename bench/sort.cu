@@ -73,7 +73,8 @@ struct random_key {
       const float depth = 0.2F + (static_cast<float>(drawn & 0xffffff) * 0x1p-24F * 100);
       return static_cast<Key>((drawn >> 51 << 32) | ::cuda::std::bit_cast<word>(depth));
     } else {
-      return static_cast<Key>(drawn >> (64 - bits));
+      // On the CPU systems, CCCL 3.0's own sort puts negative `int` keys last.
+      return static_cast<Key>(drawn >> (64 - bits + (on_gpu || bits != 32 ? 0 : 1)));
     }
   }
 };

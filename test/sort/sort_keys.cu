@@ -176,13 +176,16 @@ TEST_CASE("an index type too narrow for the rows is refused") {
   CHECK(indices[255] == 255);
 }
 
-TEST_CASE("one CPU thread sorts several runs and merges them") {
-  const ints drawn = random_values(ext::detail::longest_wide_share + 3, 0, 999, 11);
-  const auto keys =
-      table(static_cast<i64>(drawn.size()), [&](i64 i) { return i64{drawn[i]} << 40; });
-  ints order(keys.size());
-  ext::argsort(thrust::host, keys.begin(), keys.end(), order.begin());
-  CHECK(first_difference(order, order_of(keys)) == nowhere);
+TEST_CASE("a plain key column is sorted where it lies, and may be its own values") {
+  const auto numbers = random_values<std::int16_t>(50001, -300, 300, 11);
+  const auto expected = permuted(numbers, order_of(numbers, true));
+  auto keys = to_device(numbers);
+  CHECK(takes_path("sort: direct",
+                   [&] { ext::soa_sort(keys.begin(), keys.end(), ext::descending); }));
+  CHECK(first_difference(keys, expected) == nowhere);
+  keys = to_device(numbers);
+  ext::soa_sort_by_key(keys.begin(), keys.end(), keys.begin(), ext::descending);
+  CHECK(first_difference(keys, expected) == nowhere);
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ TEST_CASE("calls on one stream finish while the default stream is held busy", "[
   CHECK((calls.results() == expected));
 }
 
-TEST_CASE("host threads may call at once on their own streams") {
+TEST_CASE("host threads may call at once on their own streams", "[threads]") {
   const auto& expected = results_alone();
   const own_stream streams[4];
   std::vector<std::future<bool>> agreements;

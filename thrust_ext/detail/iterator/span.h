@@ -136,9 +136,9 @@ THRUST_EXT_HOST_DEVICE span_of<Iterator, N> read_span(const Iterator& items, std
   return result::of([&](int k) { return detail::read(items, first + k); });
 }
 
-inline constexpr int longest_short_segment = 128;
+inline constexpr int longest_short_period = 128;
 
-//! Spans of segments of at most `longest_short_segment` items.
+//! Spans of equal segments of at most `longest_short_period` items.
 template <int N, int V, class Contents>
 THRUST_EXT_HOST_DEVICE auto read_short_segments(const Contents& contents,
                                                 const uniform_index& index,
@@ -148,11 +148,19 @@ THRUST_EXT_HOST_DEVICE auto read_short_segments(const Contents& contents,
   const auto reciprocal = static_cast<unsigned>(index.length().quotient(1 << 16)) + 1;
   return detail::tabulate<V>([&](int v) {
     const place first = index.locate(at[v]);
-    return span_of<decltype(contents(0)), N>::of([&](int k) {
-      const unsigned rank = static_cast<unsigned>(first.rank) + k;
-      const unsigned passed = (rank * reciprocal) >> 16;
-      return detail::read(contents(first.segment + passed), rank - (passed * length));
-    });
+    const auto rank = static_cast<unsigned>(first.rank);
+    const auto passed = [&, scaled = rank * reciprocal](int k) {
+      return (scaled + (k * reciprocal)) >> 16;
+    };
+    using result = span_of<decltype(contents(0)), N>;
+    if constexpr (Contents::kind == contents_kind::constant) {
+      const auto values = contents.values + first.segment;
+      return result::of([&](int k) { return detail::read(values, k == 0 ? 0 : passed(k)); });
+    } else {
+      return result::of([&](int k) {
+        return detail::read(contents(first.segment + passed(k)), rank + k - (passed(k) * length));
+      });
+    }
   });
 }
 
@@ -165,7 +173,7 @@ THRUST_EXT_HOST_DEVICE auto read_equal_segments(const Contents& contents,
     // Spans of a short period would mostly straddle it, or be unaligned.
     const bool is_scattered =
         Contents::kind == contents_kind::periodic && index.length().value() % N != 0;
-    if (index.length().value() < (is_scattered ? longest_short_segment : N)) {
+    if (index.length().value() < (is_scattered ? longest_short_period : N)) {
       return detail::read_short_segments<N>(contents, index, at);
     }
   }

@@ -1,10 +1,11 @@
-// Sorting on the CPU systems: find the permutation by sorting packed words, or row numbers if the
-// keys have no codes, and then move each column.
+// Sorting on the CPU systems. A column of numbers with at most one narrow column of values is
+// sorted where it lies. Otherwise the permutation is found, by sorting packed words or, if the keys
+// have no codes, row numbers, and each column then moves.
 #pragma once
 
 #include <thrust_ext/detail/keys/packing.h>
 #include <thrust_ext/detail/primitives/rows/dispatch.h>
-#include <thrust_ext/detail/sort/host_merge.h>
+#include <thrust_ext/detail/sort/host_radix.h>
 #include <thrust_ext/detail/sort/request.h>
 #include <thrust_ext/detail/sort/tuning.h>
 
@@ -19,31 +20,24 @@ namespace detail {
 template <class Word, class Executor, class Packed, class Index>
 void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index* permutation,
                   std::int64_t n) {
-  const auto memory = detail::make_scratch<Word>(executor, 2 * n);
-  const auto spare_permutation = detail::make_scratch<Index>(executor, n);
-  Word* const words = memory.data();
-  Word* const spare_words = words + n;
-  // Packing in the rows' own order leaves one scattered read a row, in a loop short enough for many
-  // of them to overlap.
-  Word* const by_row = span.first == 0 ? words : spare_words;
-  executor.for_each(n, [=](std::int64_t row) {
-    by_row[row] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
-  });
+  const auto words = detail::make_scratch<Word>(executor, n);
+  const auto pack = [&](Word* by_row) {
+    executor.for_each(n, [=](std::int64_t row) {
+      by_row[row] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
+    });
+  };
   if (span.first == 0) {
+    pack(words.data());
     thrust::sequence(executor.policy(), permutation, permutation + n);
   } else {
-    thrust::gather(executor.policy(), permutation, permutation + n, by_row, words);
+    // Packing in the rows' own order leaves one scattered read a row, in a loop short enough for
+    // many of them to overlap.
+    const auto by_row = detail::make_scratch<Word>(executor, n);
+    pack(by_row.data());
+    thrust::gather(executor.policy(), permutation, permutation + n, by_row.data(), words.data());
   }
-  const std::int64_t length =
-      detail::sort_share_length(executor, n, sizeof(Word) > 4 ? longest_wide_share : n);
-  detail::sort_shares(
-      executor, n, length, [&](const auto& serial, std::int64_t first, std::int64_t last) {
-        thrust::stable_sort_by_key(serial, words + first, words + last, permutation + first);
-      });
-  detail::merge_shares(
-      executor, thrust::make_zip_iterator(words, permutation),
-      thrust::make_zip_iterator(spare_words, spare_permutation.data()), n, length,
-      [](const auto& a, const auto& b) { return ::cuda::std::get<0>(a) < ::cuda::std::get<0>(b); });
+  detail::radix_sort_on_host(
+      executor, n, span.count, [](Word word) { return word; }, words.data(), permutation);
 }
 
 template <class Executor, class Keys, class Compare, class Index>
@@ -65,7 +59,7 @@ void find_permutation(Executor& executor, Keys keys, std::int64_t n, const Compa
     // Sorting row numbers asks nothing of the keys but to be compared.
     thrust::sequence(executor.policy(), permutation, permutation + n);
     const compare_rows<Keys, Compare> less{keys, compare};
-    const std::int64_t length = detail::sort_share_length(executor, n, n);
+    const std::int64_t length = detail::sort_share_length(executor, n);
     detail::sort_shares(
         executor, n, length, [&](const auto& serial, std::int64_t first, std::int64_t last) {
           // Unlike std::sort, this stays in range even if the comparator is no order.
@@ -89,8 +83,39 @@ void apply_permutation(Executor& executor, const argsort_request<Keys, Indices>&
   executor.for_each(request.size, write_index<Index, Indices>{permutation, request.indices});
 }
 
+template <class Request>
+inline constexpr bool has_plain_columns_v = false;
+template <class Key, class... Values>
+inline constexpr bool has_plain_columns_v<
+    sort_request<Key*, ::cuda::std::tuple<Key*>, ::cuda::std::tuple<Values*...>>> =
+    sizeof...(Values) <= 1 &&
+    ((std::is_trivially_copyable_v<Values> && sizeof(Values) <= 8) && ...);
+
+template <class Order, class Executor, class Key, class... Values>
+void sort_columns_on_host(Executor& executor, std::int64_t n, Key* keys, Values*... values) {
+  const auto ranges = detail::find_ranges<Order>(executor, keys, n);
+  const auto code_of = [least = ranges.least[0]](const Key& key) {
+    return detail::key_code<Order::descends(0)>(key) - least;
+  };
+  THRUST_EXT_TRACE("sort: direct");
+  detail::radix_sort_on_host(
+      executor, n, ::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]), code_of, keys,
+      ::cuda::std::get<0>(::cuda::std::make_tuple(values..., nullptr)));
+}
+
 template <class Executor, class Request, class Compare>
 void sort_on_host(Executor& executor, const Request& request, const Compare& compare) {
+  if constexpr (has_plain_columns_v<Request> && is_order_v<Compare> &&
+                has_code_v<value_t<decltype(Request::keys)>>) {
+    if (detail::stands_alone<0>(request.columns(), request.size)) {
+      ::cuda::std::apply(
+          [&](auto*... columns) {
+            detail::sort_columns_on_host<Compare>(executor, request.size, columns...);
+          },
+          request.columns());
+      return;
+    }
+  }
   detail::with_index_type(request.size, [&](auto index) {
     const auto permutation = detail::make_scratch<decltype(index)>(executor, request.size);
     detail::find_permutation(executor, request.keys, request.size, compare, permutation.data());

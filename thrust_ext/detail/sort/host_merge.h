@@ -1,6 +1,6 @@
-// A parallel stable sort for the CPU systems: the threads sort shares, and shares are merged in
-// pairs with every merge split among all threads. Thrust's own OMP sort merges on ever fewer
-// threads, and allocates inside its parallel region, where a failure ends the program.
+// A parallel stable comparison sort for the CPU systems: the threads sort shares, and shares are
+// merged in pairs with every merge split among all threads. Thrust's own OMP sort merges on ever
+// fewer threads, and allocates inside its parallel region, where a failure ends the program.
 #pragma once
 
 #include <thrust_ext/detail/core/search.h>
@@ -40,17 +40,14 @@ struct shared_allocator {
   }
 };
 
-//! The length of equal shares, of at most `longest` items, that share `n` items evenly among
-//! threads.
+//! The length of the shares that divide `n` items evenly among the threads.
 template <class Policy>
-std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::int64_t n,
-                               std::int64_t longest) {
+std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::int64_t n) {
   const std::int64_t workers =
       larger<std::int64_t>(lesser<std::int64_t>(detail::worker_count<policy_system_t<Policy>>(),
                                                 n / shortest_sort_share),
                            1);
-  const std::int64_t share = ::cuda::ceil_div(n, workers);
-  return ::cuda::ceil_div(share, ::cuda::ceil_div(share, longest));
+  return ::cuda::ceil_div(n, workers);
 }
 
 //! Calls `sort_share(serial_policy, first, last)` for each share of `length` items, in parallel.

@@ -11,9 +11,7 @@ namespace detail {
 
 //! Shorter shares would not repay starting their threads.
 inline constexpr std::int64_t shortest_sort_share = 4096;
-//! On longer shares Thrust's radix sort takes three bits a pass and not eight. For 64-bit words
-//! that costs more than merging.
-inline constexpr std::int64_t longest_wide_share = 1 << 20;
+inline constexpr int host_digit_bits = 8;
 //! One CPU thread sorts a segment up to this long, starting with insertion into short pieces.
 inline constexpr std::int64_t longest_serial_segment = 1 << 15;
 inline constexpr std::int64_t longest_insertion = 16;

@@ -74,6 +74,14 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
         sink.finish(index.segment_of_ordinal(ordinal + k), fold.widen(result(k)));
       }
       __syncwarp();
+    } else if (is_staged && !index.may_have_empty()) {
+      const std::int64_t segment = first == 0 ? -1 : index.segment_of(first - 1);
+      __syncwarp();
+#pragma unroll 1
+      for (int k = first_finished + lane_index(); k < slots; k += warp_size) {
+        sink.finish(segment + k, fold.widen(result(k)));
+      }
+      __syncwarp();
     } else {
       std::int64_t segment = -1;
       for (std::uint32_t bits = round.starts.bits; bits != 0; bits &= bits - 1, ++slot) {
