@@ -74,8 +74,13 @@ def jobs_of(rows: list[Row], feature: str) -> dict[str, list[Row]]:
 
 
 def by_feature(rows: list[Row], size: str) -> dict[str, list[Row]]:
+    """Without `reduce` of an iterator, which may read next to nothing and so has no useful floor."""
     return {
-        name: [row for row in rows if row.feature == feature and row.size == size]
+        name: [
+            row
+            for row in rows
+            if row.feature == feature and row.size == size and row.interface != "reduce"
+        ]
         for feature, name in FEATURES.items()
     }
 

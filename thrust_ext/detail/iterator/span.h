@@ -148,19 +148,11 @@ THRUST_EXT_HOST_DEVICE auto read_short_segments(const Contents& contents,
   const auto reciprocal = static_cast<unsigned>(index.length().quotient(1 << 16)) + 1;
   return detail::tabulate<V>([&](int v) {
     const place first = index.locate(at[v]);
-    const auto rank = static_cast<unsigned>(first.rank);
-    const auto passed = [&, scaled = rank * reciprocal](int k) {
-      return (scaled + (k * reciprocal)) >> 16;
-    };
-    using result = span_of<decltype(contents(0)), N>;
-    if constexpr (Contents::kind == contents_kind::constant) {
-      const auto values = contents.values + first.segment;
-      return result::of([&](int k) { return detail::read(values, k == 0 ? 0 : passed(k)); });
-    } else {
-      return result::of([&](int k) {
-        return detail::read(contents(first.segment + passed(k)), rank + k - (passed(k) * length));
-      });
-    }
+    return span_of<decltype(contents(0)), N>::of([&](int k) {
+      const unsigned rank = static_cast<unsigned>(first.rank) + k;
+      const unsigned passed = (rank * reciprocal) >> 16;
+      return detail::read(contents(first.segment + passed), rank - (passed * length));
+    });
   });
 }
 

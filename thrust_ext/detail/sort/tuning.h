@@ -35,6 +35,9 @@ inline constexpr std::int64_t range_sample_size = 2048;
 //! What one pass of CUB's radix sort takes.
 inline constexpr int radix_pass_bits = 8;
 
+//! Up to about here CUB sorts narrow keys in one block, and into the other buffer.
+inline constexpr std::int64_t longest_one_block_radix = 4096;
+
 //! Short segments are ranked many to a block, by counting within pieces and then merging those.
 inline constexpr int longest_short_segment = 128;
 inline constexpr int counted_piece = 16;

@@ -50,7 +50,8 @@ direct_plan plan_direct_sort(const code_ranges<Key>& ranges, std::int64_t n, boo
   }
   // A small sort costs its launches, and merging needs one for each doubling of the smallest tile.
   const std::int64_t tile = std::int64_t{merge_threads} * merge_items<uint4>;
-  plan.merges = n <= tile << gpu::radix_passes(plan.bits) ||
+  const bool takes_one_block = sizeof(Key) <= 4 && n > tile && n <= longest_one_block_radix;
+  plan.merges = (n <= tile << gpu::radix_passes(plan.bits) && !takes_one_block) ||
                 (plan.may_hold_nan && n < fewest_rows_to_find_ranges<Key>);
   return plan;
 }

@@ -106,7 +106,7 @@ void enqueue_packed_sort(const workspace& outer, const packed_keys<Keys, Order>&
   }
   space.trace("sort: all bits");
   // Starting in the other buffer lets an odd number of passes end in the right one.
-  buffers.selector = gpu::radix_passes(bits) % 2;
+  buffers.selector = n <= longest_one_block_radix ? 1 : gpu::radix_passes(bits) % 2;
   // The odd bits go first, where a narrow word may hold them.
   for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits;
        span = {span.first + span.count, 64}) {
