@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 from results import Row
 
 OURS = "#0b7a3e"
@@ -25,7 +25,9 @@ def write_plot(file: Path, title: str, jobs: dict[str, list[Row]]) -> None:
     axes.set(
         title=title, xlabel="time, in memory floors", xscale="log", ylim=(len(jobs) - 0.4, -0.6)
     )
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.25)
     figure.legend(loc="lower left", ncols=3, frameon=False)
     figure.tight_layout()

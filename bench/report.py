@@ -28,7 +28,8 @@ WORST_SHOWN = 8
 
 
 def number(value: float) -> str:
-    return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+    decimals = 0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3
+    return f"{value:.{decimals}f}"
 
 
 def spread(values: Iterable[float | None]) -> str:
@@ -43,7 +44,7 @@ def table(title: str, jobs: dict[str, list[Row]]) -> str:
             "Floors": spread(row.floors for row in rows),
             "Floors, once built": spread(row.built_floors for row in rows),
             "Of the best peer": spread(row.of_peer for row in rows),
-            "Best peers": ", ".join(sorted({row.best_peer for row in rows if row.best_peer})),
+            "Best peers": "; ".join(sorted({row.best_peer for row in rows if row.best_peer})),
         }
         for job, rows in jobs.items()
     }
