@@ -4,8 +4,7 @@ thrust_ext_program(scoreboard sort.cu sort_segments.cu segment_iterators.cu matr
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME scoreboard.covers_reference
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_rows.py $<TARGET_FILE:scoreboard>
-                   ${THRUST_EXT_SYSTEM})
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_rows.py $<TARGET_FILE:scoreboard>)
 endif()
 if(NOT THRUST_EXT_SYSTEM STREQUAL CUDA)
   # Each row checks its result, so the small ones are a test of the scoreboard itself.

@@ -1,6 +1,6 @@
 """Fails if a name in the reference lacks a row on the scoreboard, or a place in test/eager_calls.h.
 
-Usage: check_rows.py SCOREBOARD SYSTEM
+Usage: check_rows.py SCOREBOARD
 """
 
 import re
@@ -21,15 +21,18 @@ def names_in(page: str, section: str) -> set[str]:
     return {name for cell in cells for name in re.findall(r"`(\w+)[`(]", cell)} - ALIASES
 
 
-def main(scoreboard: str, system: str) -> None:
+def main(scoreboard: str) -> None:
     listing = subprocess.run([scoreboard, "--list"], check=True, capture_output=True, text=True)
     rows = {tuple(line.split("/")[:2]) for line in listing.stdout.splitlines()}
     eager = names_in("reference.md", "Eager calls")
     wanted = {(name, "eager") for name in eager}
     for algorithm in ("copy", "transform", "reduce"):
         wanted |= {(name, algorithm) for name in names_in("reference.md", "Iterators")}
-    if system == "CUDA":
-        wanted |= {(name, "nosync") for name in names_in("streams.md", "`nosync`")}
+    # A scoreboard built for the CPU cannot list these, so they are looked up in its sources.
+    wanted |= {(name, "nosync") for name in names_in("streams.md", "`nosync`")}
+    for source in (ROOT / "bench").glob("*.cu"):
+        called = re.findall(r"ext::nosync::(\w+)\(", source.read_text(encoding="utf-8"))
+        rows |= {(name, "nosync") for name in called}
     faults = [f"the scoreboard has no row for {name} through {way}" for name, way in wanted - rows]
 
     driven = (ROOT / "test" / "eager_calls.h").read_text(encoding="utf-8")
@@ -42,4 +45,4 @@ def main(scoreboard: str, system: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2])
+    main(sys.argv[1])
