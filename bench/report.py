@@ -75,7 +75,7 @@ def jobs_of(rows: list[Row], feature: str) -> dict[str, list[Row]]:
 
 
 def by_feature(rows: list[Row], size: str) -> dict[str, list[Row]]:
-    """Without `reduce` of an iterator, which may read next to nothing and so has no useful floor."""
+    """Without `reduce` of an iterator, which may read next to nothing."""
     return {
         name: [
             row

@@ -66,13 +66,8 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
       ends.fronts[tile] = result(slot);
     }
     has_front = true;
-    // Where no segment is empty, each is its own ordinal. Folds of structs lack the registers to
-    // look that up.
-    const bool looks_up = std::is_arithmetic_v<local> && !index.has_ordinals() && first > 0 &&
-                          !index.may_have_empty() && index.segment_count() <= UINT32_MAX;
-    if (is_staged && (index.has_ordinals() || looks_up)) {
-      const std::int64_t ordinal = looks_up ? index.segment_of(first - 1)
-                                            : __shfl_sync(all_lanes, round.starts.before, 0) - 1;
+    if (is_staged && index.has_ordinals()) {
+      const std::int64_t ordinal = __shfl_sync(all_lanes, round.starts.before, 0) - 1;
       __syncwarp();
 #pragma unroll 2
       for (int k = first_finished + lane_index(); k < slots; k += warp_size) {
