@@ -48,7 +48,8 @@ TEST_CASE("a failed allocation throws bad_alloc, leaks nothing and leaves the in
     workload data(size, overlapping);
     const ints before = data.inputs();
     const auto call = data.calls(policy, allocator).at(name).run;
-    for (int allowed = 0;; ++allowed) {
+    // Thrust's own merge sort allocates hundreds of times, so those are only sampled.
+    for (int allowed = 0;; allowed += allowed < 16 ? 1 : allowed / 2) {
       CAPTURE(allowed);
       book = {allowed};
       const bool failed = message_of<std::bad_alloc>(call) != "no exception";
