@@ -8,5 +8,5 @@ if(Python3_FOUND)
 endif()
 if(NOT THRUST_EXT_SYSTEM STREQUAL CUDA)
   # Each row checks its result, so the small ones are a test of the scoreboard itself.
-  thrust_ext_test(scoreboard.small_rows scoreboard --profile --filter /small$)
+  thrust_ext_test(scoreboard.small_rows scoreboard --profile --seed 1 --filter /small$)
 endif()

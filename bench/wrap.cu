@@ -137,8 +137,11 @@ void time_wrap(row& found, form kind, device<T> items, ext::wrap_rule<T, Mode> r
   };
   const auto runs = cut();
   found.fact("segments", runs.segment_count());
-  found.yardstick(
-      "scan", [&] { thrust::inclusive_scan(stock(), items.begin(), items.end(), out.begin()); });
+  // A plain scan of large items passes INT_MAX, which only unsigned sums may.
+  const ::cuda::std::plus<std::conditional_t<std::is_same_v<T, int>, unsigned, T>> plus;
+  found.yardstick("scan", [&] {
+    thrust::inclusive_scan(stock(), items.begin(), items.end(), out.begin(), plus);
+  });
 
   const double bytes = bytes_of<int>(static_cast<i64>(keys.size())) + bytes_of<T>(n);
   if (kind == form::segments) {
