@@ -150,19 +150,21 @@ TEST_CASE("copying rows leaves their source as it was") {
   ints numbers(2);
   ints others(2);
   const auto ours = ext::zip(from, numbers);
-  const auto stock = thrust::make_zip_iterator(from.begin(), numbers.begin());
   const auto check = [&](const auto& copy) {
     to.assign(2, "");
     copy(ext::zip(to, others).begin());
     CHECK((from == words && to == words));
   };
-  const auto stock_out = [&] { return thrust::make_zip_iterator(to.begin(), others.begin()); };
   check([&](auto out) { thrust::copy(ours.begin(), ours.end(), out); });
-  check([&](auto out) { thrust::copy(stock, stock + 2, out); });
   check([&](auto out) { thrust::copy(thrust::seq, ours.begin(), ours.end(), out); });
+#if !defined(__NVCC__) || THRUST_VERSION >= 300000  // nvcc warns of strings in the older zip
+  const auto stock = thrust::make_zip_iterator(from.begin(), numbers.begin());
+  check([&](auto out) { thrust::copy(stock, stock + 2, out); });
   check([&](auto out) { std::copy(stock, stock + 2, out); });
+  const auto stock_out = [&] { return thrust::make_zip_iterator(to.begin(), others.begin()); };
   check([&](auto) { thrust::copy(ours.begin(), ours.end(), stock_out()); });
   check([&](auto) { std::copy(ours.begin(), ours.end(), stock_out()); });
+#endif
 }
 
 }  // namespace
