@@ -96,6 +96,7 @@ void add_fold_rows();
 void add_sort_rows();
 void add_segment_sort_rows();
 void add_wrap_rows();
+void add_greedy_rows();
 
 #ifdef __CUDACC__
 inline void check(cudaError_t code) {

@@ -92,13 +92,13 @@ struct at_least_one_on {
 template <class T, ext::wrap_mode Mode>
 void time_loop(row& found, const device<T>& items, const device<int>& keys,
                const ext::wrap_rule<T, Mode>& rule) {
-  const thrust::host_vector<T> input = items;
+  thrust::host_vector<T> input = items;
   const thrust::host_vector<int> host_keys = keys;
   thrust::host_vector<T> output(input.size());
-  found.peer("loop", [in = input.data(), out = output.data(), key = host_keys.data(),
-                      n = input.size(), limit = rule.threshold(), most = rule.item_limit(),
-                      is_plain = keys.empty() && rule.item_limit() == INT64_MAX,
-                      has_keys = !keys.empty()] {
+  const auto loop = [in = input.data(), out = output.data(), key = host_keys.data(),
+                     n = input.size(), limit = rule.threshold(), most = rule.item_limit(),
+                     is_plain = keys.empty() && rule.item_limit() == INT64_MAX,
+                     has_keys = !keys.empty()] {
     const auto wraps = [=](T sum, T item) {
       return Mode == ext::wrap_mode::after ? sum >= limit : sum + item > limit;
     };
@@ -112,7 +112,16 @@ void time_loop(row& found, const device<T>& items, const device<int>& keys,
       out[i] = sum = starts ? in[i] : sum + in[i];
       count = starts ? 1 : count + 1;
     }
-  });
+  };
+  found.peer("loop", loop);
+  if (on_gpu && std::is_floating_point_v<T> && input.size() < 20000000) {
+    device<T> out(input.size());
+    found.yardstick("loop and copies", [&] {
+      thrust::copy(items.begin(), items.end(), input.begin());
+      loop();
+      thrust::copy(output.begin(), output.end(), out.begin());
+    });
+  }
 }
 
 enum class form : std::uint8_t { sums, in_place, segments, nosync };
@@ -194,6 +203,14 @@ struct digits_and_zeros {
   }
 };
 
+//! The differences of a sine of amplitude 10^6, plus 1.
+struct sine_steps {
+  THRUST_EXT_HOST_DEVICE static i64 height(i64 i) {
+    return static_cast<i64>(1e6 * sin(static_cast<double>(i) * 1e-5));
+  }
+  THRUST_EXT_HOST_DEVICE i64 operator()(i64 i) const { return height(i + 1) - height(i) + 1; }
+};
+
 struct fraction {
   float least;
   uniform numbers{0, (1 << 24) - 1};
@@ -248,21 +265,26 @@ void add_requests() {
 
 void add_wrap_rows() {
   const uniform digits(0, 9);
-  for (const int threshold : {20, 500, 50000}) {
+  for (const int threshold : {20, 225, 2250, 50000}) {
     add_rows("0..9 under " + std::to_string(threshold), digits, ext::wrap_before(threshold));
     add_rows("0..9 under " + std::to_string(threshold), digits, ext::wrap_before(threshold),
              {form::segments});
   }
   add_rows("0..9 under 20, in place", digits, ext::wrap_before(20), {form::in_place});
   add_rows("all 3 under 500", uniform(3, 3), ext::wrap_before(500));
+  add_rows("all 3 under 5000", uniform(3, 3), ext::wrap_before(5000));
   add_rows("half zeros under 20", digits_and_zeros{}, ext::wrap_before(20));
   add_rows("up to 2^24 under 2^30", uniform(0, 1 << 24), ext::wrap_before(1 << 30));
+  add_rows("up to 2^21 under 2^30", uniform(0, 1 << 21), ext::wrap_before(1 << 30));
+  add_rows("up to 2^32 under 2^38", uniform(0, i64{1} << 32), ext::wrap_before(i64{1} << 38));
   add_rows("-3..9 under 100", uniform(-3, 9), ext::wrap_before(100));
+  add_rows("slow sine under 3000000", sine_steps{}, ext::wrap_before(3000000),
+           {form::sums, 0, 1 << 24});
   add_rows("0..9 to 500, at most 110", digits, ext::wrap_after(500).max_items(110));
   add_rows("0..9 under 500", digits, ext::wrap_before(500), {form::sums, 5000});
   add_rows("0..9 under 20", digits, ext::wrap_before(20), {form::segments, 200});
   add_rows("0..9 under 200", digits, ext::wrap_before<std::uint8_t>(200));
-  add_rows("0..9 under 500", digits, ext::wrap_before<i64>(500));
+
   add_rows("mean length 32", fraction{0}, ext::wrap_before(16.0F));
   add_rows("mean length 512", fraction{0}, ext::wrap_before(256.0F));
   add_rows("mean length 2048", fraction{0}, ext::wrap_before(1024.0F), {form::sums, 0, 16000000});

@@ -6,7 +6,7 @@ include_directories(.)
 
 # The slowest to compile come first.
 set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
-           wrap_integers wrap_types wrap_floats
+           wrap_integers wrap_types wrap_floats greedy
            reduce_segments scan_segments reduce_matrix sums
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)

@@ -25,6 +25,10 @@ struct by_remainder {
   THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const { return (a & 1023) < (b & 1023); }
 };
 
+struct is_short {
+  THRUST_EXT_HOST_DEVICE bool operator()(i64 first, i64 last) const { return last - first < 9; }
+};
+
 struct add_rank {
   int* items;
   THRUST_EXT_HOST_DEVICE void operator()(i64 position, i64 /*segment*/, i64 rank) const {
@@ -111,6 +115,9 @@ class workload {
     add("wrap_scan_by_key", true,
         [=] { return ext::wrap_scan_by_key(policy, sorted, sorted + n, first, to, 5); });
     add("wrap_segments", true, [=] { ext::wrap_segments(policy, first, last, 5000, allocator); });
+    add("wrap_padded", true,
+        [=] { ext::wrap_segments(policy, first, last, ext::wrap_padded(50), allocator); });
+    add("greedy_segments", true, [=] { ext::greedy_segments(policy, n, is_short{}, allocator); });
     add("wrap_segments_by_key", true,
         [=] { ext::wrap_segments_by_key(policy, sorted, sorted + n, first, 5, allocator); });
     add("transform_with_row", false,

@@ -48,6 +48,16 @@ void misuse() {
   ext::wrap_state<float> state;
   ext::wrap_scan(a.begin(), a.end(), a.begin(), 5, state);
 #endif
+#ifdef MISUSE_STATE_OF_SEGMENTS  // takes no wrap_state
+  ext::wrap_state<int> state;
+  ext::wrap_segments(a.begin(), a.end(), 5, state);
+#endif
+#ifdef MISUSE_PADDED_SCAN  // has no running sums
+  ext::wrap_scan(a.begin(), a.end(), a.begin(), ext::wrap_padded(5));
+#endif
+#ifdef MISUSE_PADDED_FLOATS  // wrap_padded takes integers
+  ext::wrap_segments(f.begin(), f.end(), ext::wrap_padded(5));
+#endif
 #ifdef MISUSE_EMPTY_ZIP  // at least one container
   ext::zip();
 #endif

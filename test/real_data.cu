@@ -58,6 +58,11 @@ TEST_CASE("requests are batched under each rule") {
   check(65536, 347, 686269268, 666964412);
   check(ext::wrap_before(65536).max_items(48), 416, 553266057, 10619561);
   check(ext::wrap_after(8192), 2398, 542286924, 52404143);
+
+  CHECK(batches(tokens, ext::wrap_padded(65536)) == longs{1098, 417158601});
+  ints sorted = to_host(tokens);
+  std::sort(sorted.begin(), sorted.end());
+  CHECK(batches(to_device(sorted), ext::wrap_padded(65536)) == longs{349, 642459923});
 }
 
 TEST_CASE("signed differences of generated tokens are segmented") {

@@ -1,5 +1,5 @@
 // Inputs past 2^31 and 2^32 items, verified on the device. Each skips when memory is short.
-#include "support.h"
+#include "wrap_checks.h"
 
 #include <thrust_ext/thrust_ext.h>
 
@@ -238,11 +238,11 @@ void check_large_scan(i64 n, std::initializer_list<Sum> thresholds) {
 
 TEST_CASE("wrap_scan with every level of its chain, and past 32 bits", "[scale]") {
   const i64 n = GENERATE(i64{40000000}, past_31, past_32);
-  check_large_scan<byte, int>(n, {20, 500, 30000, 1000000, 40000000, 2000000000});
+  check_large_scan<byte, int>(n, {20, 60, 500, 2500, 30000, 1000000, 40000000, 2000000000});
   check_large_scan<float, float>(n, {70.5F});
 }
 
-// Only past 2^25 items does the short route leave out strips, once the chains after them merge.
+// Only past 2^25 items does the window route leave out strips, once the chains after them merge.
 TEST_CASE("strips before chains merge may hold anything", "[scale]") {
   const i64 n = (i64{1} << GENERATE(25, 26, 27)) + 777;
   need_memory(24 * n);
@@ -266,6 +266,39 @@ TEST_CASE("strips before chains merge may hold anything", "[scale]") {
     }
     check(first, ints(9000, 3));
   }
+}
+
+//! Only past 2^21 items does a warp take chains through several cells.
+TEST_CASE("bundles of chains follow every rule through a chunk", "[scale]") {
+  const i64 n = (i64{1} << GENERATE(23, 26)) + 777;
+  const ints digits = random_values(n, 0, 9, 1);
+  const ints keys = random_keys(n, 400, 2);
+  for (const int threshold : {20, 50, 130, 2500}) {
+    check_segments(digits, ext::wrap_before(threshold));
+    check_segments(digits, ext::wrap_after(threshold).max_items(600), keys);
+  }
+  for (const int length : {1, 7, 33, 767}) {
+    check_segments(ints(n, 40000), ext::wrap_before(40000 * length));
+    check_segments(digits, ext::wrap_before(INT64_MAX).max_items(length));
+  }
+}
+
+struct at_most {
+  i64 length;
+  __device__ bool operator()(i64 first, i64 last) const { return last - first <= length; }
+};
+
+TEST_CASE("greedy segments past 32 bits", "[scale]") {
+  need_memory(2 * past_32);
+  for (const i64 length : {i64{1000}, i64{1} << 28, i64{2500000001}}) {
+    const auto runs = ext::greedy_segments(past_32, at_most{length});
+    CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1),
+                           table(::cuda::ceil_div(past_32, length) + 1,
+                                 [&](i64 k) { return std::min(k * length, past_32); })) == nowhere);
+  }
+  const auto threes = ext::make_cycle_iterator(thrust::counting_iterator<int>(3), 1);
+  const auto runs = ext::wrap_segments(threes, threes + 600000000, ext::wrap_padded(750000002));
+  CHECK(take(runs.offsets(), 4) == longs{0, 250000000, 500000000, 600000000});
 }
 
 TEST_CASE("wrap_segments past 32 bits", "[scale]") {

@@ -156,6 +156,22 @@ void check_chunked(const std::vector<T>& items, const Rule& rule) {
   CHECK(state.count == expected.offsets.back() - expected.offsets[expected.offsets.size() - 2]);
 }
 
+//! Stretches of very different items, so that segment lengths change abruptly.
+inline ints patchwork(i64 count, int least, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  ints items;
+  while (static_cast<i64>(items.size()) < count) {
+    constexpr int sizes[] = {0, 0, 1, 3, 100, 5000};
+    const int size = sizes[engine() % std::size(sizes)];
+    const i64 length = 1 + static_cast<i64>(engine() % (i64{1} << (engine() % 17)));
+    const ints part =
+        random_values(length, engine() % 2 == 0 ? size : std::max(least, -size), size, engine());
+    items.insert(items.end(), part.begin(), part.end());
+  }
+  items.resize(count);
+  return items;
+}
+
 //! Keys that change about every `mean` items.
 inline ints random_keys(i64 count, int mean, std::uint64_t seed) {
   const ints draws = random_values(count, 1, mean, seed);

@@ -78,7 +78,7 @@ template <class Items, class Output, class Rule>
 cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last, Output out,
                       const Rule& rule, status* result, cudaStream_t stream) {
   return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    if constexpr (detail::require_scannable<Items, Output>()) {
+    if constexpr (detail::require_scannable<Items, Output, Rule>()) {
       using item = detail::value_t<Items>;
       executor.require_status(result);
       detail::scan_sums(executor, detail::no_keys{}, first, detail::length_of(first, last), out,

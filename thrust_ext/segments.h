@@ -77,14 +77,14 @@ namespace detail {
 template <bool IsValid, class Policy, class Allocator, class Build>
 auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocator& allocator,
                    const Build& build) {
-  using owner = segments<policy_system_t<Policy>, Allocator>;
   if constexpr (IsValid) {
+    using owner = segments<policy_system_t<Policy>, Allocator>;
     auto executor = detail::make_executor(policy);
     return segments_access::make_owner<owner>(
         detail::for_call(allocator, executor),
         [&](const auto& allocate) { return build(executor, allocate); });
   } else {
-    return owner();
+    return segments<policy_system_t<Policy>>();
   }
 }
 

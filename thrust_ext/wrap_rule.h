@@ -6,10 +6,11 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 
-enum class wrap_mode : std::uint8_t { before, after };
+enum class wrap_mode : std::uint8_t { before, after, padded };
 
-//! Made by `wrap_before` and `wrap_after`. It is data only, and deliberately not callable: the step
-//! it describes is not associative, so `thrust::inclusive_scan` would silently get it wrong.
+//! Made by `wrap_before`, `wrap_after` and `wrap_padded`. It is data only, and deliberately not
+//! callable: the step it describes is not associative, so `thrust::inclusive_scan` would silently
+//! get it wrong.
 template <class Threshold, wrap_mode Mode>
 class wrap_rule {
   static_assert(detail::is_integer_v<Threshold> || std::is_floating_point_v<Threshold>,
@@ -56,6 +57,15 @@ wrap_rule<Threshold, wrap_mode::before> wrap_before(Threshold threshold) {
 template <class Threshold>
 wrap_rule<Threshold, wrap_mode::after> wrap_after(Threshold threshold) {
   return wrap_rule<Threshold, wrap_mode::after>(threshold);
+}
+
+//! For `wrap_segments` of non-negative integers. A segment costs its item count times its largest
+//! item, and the item that would take that past `threshold` starts a segment.
+//!
+//!     2 2 7 1 3, threshold 12   ->   2 2 | 7 | 1 3
+template <class Threshold>
+wrap_rule<Threshold, wrap_mode::padded> wrap_padded(Threshold threshold) {
+  return wrap_rule<Threshold, wrap_mode::padded>(threshold);
 }
 
 //! The segment that is still open after the items of type `T` scanned so far. Trivially copyable.

@@ -109,8 +109,10 @@ TEST_CASE("scratch stays within its documented bounds") {
   counting_allocator<char> allocator(book);
   const auto policy = thrust::device(allocator);
   const std::map<std::string, double> bytes_per_item = {{"expand", 0.01},
-                                                        {"wrap_scan, short", 1},
-                                                        {"wrap_scan, long", 14},
+                                                        {"wrap_scan, short", 3.5},
+                                                        {"wrap_scan, long", 16},
+                                                        {"greedy_segments", 16},
+                                                        {"wrap_padded", 27},
                                                         {"soa_sort_by_key", 12 + 32},
                                                         {"argsort", 32},
                                                         {"sort_segments", 4 + 32},

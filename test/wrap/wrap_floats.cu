@@ -27,10 +27,30 @@ TEST_CASE("a threshold is compared in its own type") {
   check_sums<float>(floats{16777216, 4, 0}, ext::wrap_before(16777219.0F));
 }
 
+//! A call that does not wait cannot hand long segments to the host.
+template <class T, class Rule>
+void check_on_device_alone([[maybe_unused]] const std::vector<T>& items,
+                           [[maybe_unused]] const Rule& rule, [[maybe_unused]] const ints& keys) {
+#ifdef __CUDACC__
+  if (is_left_out()) {
+    return;
+  }
+  auto data = to_device(items);
+  const auto device_keys = to_device(keys);
+  const auto& policy = thrust::cuda::par_nosync;
+  keys.empty() ? ext::wrap_scan(policy, data.begin(), data.end(), data.begin(), rule)
+               : ext::wrap_scan_by_key(policy, device_keys.begin(), device_keys.end(), data.begin(),
+                                       data.begin(), rule);
+  CHECK(first_difference(canonical(to_host(data)),
+                         canonical(wrap_loop<T>(items, rule, keys).sums)) == nowhere);
+#endif
+}
+
 template <class T>
 void check_rules(const std::vector<T>& items, T threshold, i64 most = INT64_MAX,
                  const ints& keys = {}) {
   check_sums<T>(items, ext::wrap_before(threshold).max_items(most), keys);
+  check_on_device_alone(items, ext::wrap_before(threshold).max_items(most), keys);
   if constexpr (std::is_same_v<T, float>) {
     check_sums<T>(items, ext::wrap_after(threshold).max_items(most), keys);
     check_segments(items, ext::wrap_before(threshold).max_items(most), keys);

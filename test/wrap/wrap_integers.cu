@@ -61,28 +61,12 @@ TEST_CASE("input lengths around every tile size give the loop's result") {
 }
 
 TEST_CASE("segment lengths around every tile size give the loop's result") {
-  for (const i64 edge : {2, 32, 63, 128, 256, 512, 4096, 16384, 131072, 600000}) {
+  for (const i64 edge : {2, 32, 64, 128, 512, 768, 4096, 16384, 131072, 600000}) {
     for (const i64 length : {edge - 1, edge, edge + 1}) {
       check_both_rules(ints(many, 2), 2 * length);
     }
     check_both_rules(random_values(many, 0, 9, edge), edge * 9 / 2);
   }
-}
-
-//! Stretches of very different items, so that segment lengths change abruptly.
-ints patchwork(i64 count, int least, std::uint64_t seed) {
-  std::mt19937_64 engine(seed);
-  ints items;
-  while (static_cast<i64>(items.size()) < count) {
-    constexpr int sizes[] = {0, 0, 1, 3, 100, 5000};
-    const int size = sizes[engine() % std::size(sizes)];
-    const i64 length = 1 + static_cast<i64>(engine() % (i64{1} << (engine() % 17)));
-    const ints part =
-        random_values(length, engine() % 2 == 0 ? size : std::max(least, -size), size, engine());
-    items.insert(items.end(), part.begin(), part.end());
-  }
-  items.resize(count);
-  return items;
 }
 
 TEST_CASE("zeros, large items and abrupt changes give the loop's result") {
@@ -125,17 +109,19 @@ TEST_CASE("item limits and keys end segments too") {
 
 TEST_CASE("large items and thresholds give the loop's result") {
   const ints items = random_values(many, 0, INT32_MAX, 6);
-  for (const i64 threshold : {(1 << 20) - 2, (1 << 20) - 1, 1 << 20, INT32_MAX}) {
+  for (const i64 threshold : {(1 << 21) - 1, 1 << 21, 1 << 22, INT32_MAX}) {
     check_sums<int>(items, ext::wrap_before(threshold));
     check_both_rules(random_values(many, 0, 1 << 20, 7), threshold / 2);
     check_sums<int>(random_values(many, 0, 1 << 19, 8), ext::wrap_before(threshold));
+    check_both_rules(random_values(many, 0, 1 << 20, 9), threshold / 2, 900,
+                     random_keys(many, 3000, 9));
   }
 }
 
 TEST_CASE("a stream scanned in chunks equals one scan") {
   STATIC_CHECK(std::is_trivially_copyable_v<ext::wrap_state<int>>);
   const i64 n = small_tests ? 30000 : 300000;
-  for (const int threshold : {-1, 20, 3000, 900000}) {
+  for (const int threshold : {-1, 20, 700, 3000, 900000}) {
     check_chunked(random_values(n, 0, 9, 9), ext::wrap_before(threshold));
     check_chunked(random_values(n, 0, 9, 9), ext::wrap_after(threshold).max_items(11));
     check_chunked(patchwork(n, -50, 10), ext::wrap_after(threshold).max_items(20000));
@@ -144,10 +130,10 @@ TEST_CASE("a stream scanned in chunks equals one scan") {
 
 TEST_CASE("the first sum that the output cannot hold is an error, which leaves the state alone") {
   for (const i64 n : {i64{3000}, i64{30000}, many}) {
-    // Segments of 2 items take the short route, and those of 200 the search.
-    for (const int background : {500000000, 5000000}) {
+    // Segments of 2 items take the window route, and those of 1000 the search.
+    for (const int background : {500000000, 1000000}) {
       ints items(n, background);
-      const i64 bad = (n / 400 * 200) + 1;
+      const i64 bad = (n / 2000 * 1000) + 1;
       items[bad] = INT32_MAX;
       items[bad + 1000] = INT32_MAX;
       const auto rule = ext::wrap_after(1000000000);
@@ -196,10 +182,18 @@ TEST_CASE("each route of the GPU runs on the input that it is for") {
     return taken;
   };
   CHECK(route_of(random_values(8192, 0, 9, 1), 20) == paths{"wrap: small"});
-  CHECK(route_of(random_values(20000, 0, 9, 1), 20) == paths{"wrap: short"});
-  CHECK(route_of(random_values(20000, 0, 9, 1), 2000) == paths{"wrap: search by window"});
-  CHECK(route_of(random_values(20000, -3, 9, 1), 20) == paths{"wrap: search by tree"});
-  CHECK(route_of(random_values(20000, 0.0F, 1.0F, 1), 20) == paths{"wrap: floats"});
+  for (const int threshold : {20, 2000}) {
+    CHECK(route_of(random_values(20000, 0, 9, 1), threshold) == paths{"wrap: window"});
+  }
+  CHECK(route_of(random_values(20000, 0, 1 << 24, 1), 1 << 30) == paths{"wrap: window"});
+  CHECK(route_of(random_values(20000, 0, 9, 1), 9000) == paths{"wrap: narrow sums"});
+  CHECK(route_of(random_values(20000, 0, 1 << 21, 1), 1 << 30) == paths{"wrap: wide sums"});
+  CHECK(route_of(random_values(20000, -3, 9, 1), 20) == paths{"wrap: tree"});
+  CHECK(route_of(random_values(20000, 0.0F, 1.0F, 1), 20) == paths{"wrap: window"});
+  CHECK(route_of(random_values(20000, 0.0F, 1.0F, 1), 9000) == paths{"wrap: host"});
+  const std::vector<float> varied = random_values(many, 0.0F, 1.0F, 1);
+  CHECK(route_of(join<float>({varied, std::vector<float>(5000), varied}), 20) ==
+        paths{"wrap: window"});
 }
 #endif
 

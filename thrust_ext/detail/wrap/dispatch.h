@@ -5,6 +5,7 @@
 #include <thrust_ext/detail/system/overlap.h>
 #include <thrust_ext/detail/wrap/host.h>
 #include <thrust_ext/detail/wrap/make_step.h>
+#include <thrust_ext/detail/wrap/padded.h>
 #include <thrust_ext/status.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/wrap/cuda/scan.cuh>
@@ -49,9 +50,11 @@ void with_key_breaks([[maybe_unused]] Executor& executor, [[maybe_unused]] const
 template <class Items, class Output>
 using sum_sink_t = sum_sink<unwrapped_t<Output>, value_t<Items>>;
 
-template <class Items, class Output>
+template <class Items, class Output, class Rule>
 constexpr bool require_scannable() {
-  if constexpr (detail::require_summable<Items>()) {
+  static_assert(!is_padded_v<Rule>,
+                "thrust_ext: wrap_padded has no running sums; use wrap_segments");
+  if constexpr (!is_padded_v<Rule> && detail::require_summable<Items>()) {
     return detail::require_writable<Output, typename sum_sink_t<Items, Output>::value_type>();
   } else {
     return false;
@@ -88,7 +91,7 @@ template <class Policy, class Keys, class Items, class Output, class Rule>
 Output scan_checked(const thrust::execution_policy<Policy>& policy, const Keys& keys, Items items,
                     std::int64_t n, Output out, const Rule& rule,
                     wrap_state<value_t<Items>>* state) {
-  if constexpr (detail::require_scannable<Items, Output>()) {
+  if constexpr (detail::require_scannable<Items, Output, Rule>()) {
     const auto step = detail::make_step<value_t<Items>>(rule);
     const auto start =
         detail::with_neutral_sum(state != nullptr ? *state : wrap_state<value_t<Items>>{});
@@ -115,9 +118,13 @@ void mark_heads(Executor& executor, const Keys& keys, const Items& items, std::i
                 const Step& step, std::uint32_t* words) {
   if (n > 0) {
     detail::with_key_breaks(executor, keys, n, [&](key_breaks breaks) {
-      const wrap_job<Step, Items, head_sink> job{step, items, breaks, {words}};
-      detail::run_job(executor, job, n, detail::with_neutral_sum(wrap_state<value_t<Items>>{}),
-                      false, nullptr);
+      if constexpr (Step::mode == wrap_mode::padded) {
+        detail::mark_padded_heads(executor, step, items, breaks, n, words);
+      } else {
+        const wrap_job<Step, Items, head_sink> job{step, items, breaks, {words}};
+        detail::run_job(executor, job, n, detail::with_neutral_sum(wrap_state<value_t<Items>>{}),
+                        false, nullptr);
+      }
     });
   }
 }

@@ -67,6 +67,12 @@ bool may_overflow([[maybe_unused]] const wrap_step<Item, Mode>& step,
   }
 }
 
+template <class Rule>
+inline constexpr bool is_padded_v = false;
+
+template <class Threshold>
+inline constexpr bool is_padded_v<wrap_rule<Threshold, wrap_mode::padded>> = true;
+
 template <class Iterator>
 constexpr bool require_summable() {
   using item = value_t<Iterator>;

@@ -11,7 +11,8 @@ namespace detail {
 
 //! The most items handled in one batch. Positions in a batch fit an `int`, and its 32-bit items sum
 //! to less than 2^60.
-inline constexpr int longest_batch = 1 << 28;
+inline constexpr int longest_batch_shift = 28;
+inline constexpr int longest_batch = 1 << longest_batch_shift;
 
 template <class Item>
 using state_sum_t = typename wrap_state<Item>::sum_type;

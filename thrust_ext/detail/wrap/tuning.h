@@ -25,25 +25,49 @@ namespace gpu {
 //! The largest block there is, with a thread to an item. Device-debug code needs more registers
 //! than that leaves a thread.
 #ifdef __CUDACC_DEBUG__
-inline constexpr int small_tile = 256;
+inline constexpr int small_tile_shift = 8;
 #else
-inline constexpr int small_tile = 1024;
+inline constexpr int small_tile_shift = 10;
 #endif
+inline constexpr int small_tile = 1 << small_tile_shift;
 //! Up to here one block is faster than the dozen launches of a route.
 inline constexpr int largest_small_scan = 8192;
 
+//! The longest segments of the window route. A warp keeps this many chains on chip.
+inline constexpr int widest_window = 768;
+//! A cell's table is then under half a byte an item.
+inline constexpr int longest_cell_shift = 12;
+//! From 2^this hops in a strip, linking all its items is faster than hopping.
+inline constexpr int dense_hops_shift = 4;
+//! Composing more tables at once saves launches, and lengthens the walk through them.
+inline constexpr int map_fan = 16;
+
+inline constexpr int float_window_shift = 10;
+//! Chunks are four windows long: trying the window's heads then adds little, and both fit on chip.
+inline constexpr int float_chunk_shift = float_window_shift + 2;
+//! A block crosses a chunk about three times slower than the host, so it takes at most this share.
+inline constexpr int crossed_share_divisor = 32;
+//! Floats go to the host this many at a time, which stay in its cache.
+inline constexpr int host_piece = 1 << 18;
+
 // Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor
 // within its shared memory.
-inline constexpr int short_route_warps = 4;
-inline constexpr int map_scan_threads = 64;
+//! Divided by the size of a sum, this gives the warps in a block.
+inline constexpr int bundle_block_bytes = 16;
+inline constexpr int bundle_blocks = 6;
+inline constexpr int compose_threads = 128;
 inline constexpr int seed_threads = 128;
 inline constexpr int summary_threads = 256;
 inline constexpr int rising_warps = 4;
-inline constexpr int search_warps = 2;
+inline constexpr int link_warps = 4;
+//! A block builds a tree over 2^this nodes, with a thread for each four.
+inline constexpr int subtree_shift = 10;
+inline constexpr int subtree_threads = 1 << (subtree_shift - 2);
 //! A warp follows a piece of this many entries, four to a lane, to keep that many loads in flight.
 inline constexpr int piece_shift = 7;
 inline constexpr int chain_threads = 128;
 inline constexpr int float_route_threads = 256;
+inline constexpr int crossing_threads = 128;
 inline constexpr int replay_warps = 2;
 
 }  // namespace gpu

@@ -98,15 +98,21 @@ THRUST_EXT_IN_CALLER void launch(void (*kernel)(Parameters...), std::int64_t blo
   gpu::check(::cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
+//! How many blocks of a kernel the device holds at once.
+template <class... Parameters>
+THRUST_EXT_IN_CALLER std::int64_t resident_blocks(void (*kernel)(Parameters...), int threads) {
+  int each = 0;
+  gpu::check(::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
+  return processor_count() * larger(each, 1);
+}
+
 //! Launches no more blocks than the device holds at once. The kernel strides over its work, so a
 //! launch that finds nothing to do ends within microseconds.
 template <class... Parameters, class... Arguments>
 THRUST_EXT_IN_CALLER void launch_resident(void (*kernel)(Parameters...), std::int64_t blocks,
                                           int threads, cudaStream_t stream,
                                           const Arguments&... arguments) {
-  int each = 0;
-  gpu::check(::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
-  gpu::launch(kernel, lesser(blocks, processor_count() * larger(each, 1)), threads, stream,
+  gpu::launch(kernel, lesser(blocks, gpu::resident_blocks(kernel, threads)), threads, stream,
               arguments...);
 }
 

@@ -92,6 +92,12 @@ class workspace {
     }
   }
 
+  void wait() const {
+    if (!measuring()) {
+      gpu::check(cudaStreamSynchronize(stream_));
+    }
+  }
+
   //! Waits for the stream and reads one value.
   template <class T>
   T fetch(const T* address) const {

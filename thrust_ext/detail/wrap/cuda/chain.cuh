@@ -17,6 +17,11 @@ namespace detail::gpu {
 inline constexpr int chain_levels = 3;
 inline constexpr int fan_shift = 5;
 
+struct chain_facts {
+  int shortest_hop;  // about the shortest of the jumps
+  int first_element;
+};
+
 struct chain {
   int* jumps = nullptr;  // a later element for each; itself if that is unknown
   int size = 0;
@@ -26,7 +31,7 @@ struct chain {
   int table_shift[chain_levels + 1] = {};  // a table covers this many bits of its node's offsets
   int* entries[chain_levels + 1] = {};  // by level: the chain's first element at or past each node
   int* sources = nullptr;  // for each piece, the first element that jumps into it; null for any
-  batch_flags* flags = nullptr;
+  chain_facts* facts = nullptr;
   gate route;
 
   __host__ __device__ int node_shift(int level) const { return cell_shift + (fan_shift * level); }
@@ -34,13 +39,19 @@ struct chain {
     return ((size - 1) >> node_shift(level)) + 1;
   }
 
+  __host__ __device__ int piece_count() const {
+    return node_count(0) << (cell_shift - piece_shift);
+  }
+
+  __device__ int first_element() const { return facts == nullptr ? 0 : facts->first_element; }
+
   //! The lowest level whose tables exist. Where a node takes at most four hops, a table saves
   //! little.
   __device__ int lowest_table() const {
     int level = 1;
 #pragma unroll
     for (int l = 1; l <= chain_levels; ++l) {
-      level += sources != nullptr && (flags->shortest_hop >> (node_shift(l) - 2)) != 0 ? 1 : 0;
+      level += sources != nullptr && (facts->shortest_hop >> (node_shift(l) - 2)) != 0 ? 1 : 0;
     }
     return level;
   }
@@ -134,8 +145,8 @@ __global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
   const int last = from_root ? links.node_count(Level)
                              : lesser(first + (1 << fan_shift), links.node_count(Level));
   const int lowest = links.lowest_table();
-  int element = from_root ? links.flags->first_element
-                          : links.entries[lesser(Level + 1, chain_levels)][parent];
+  int element =
+      from_root ? links.first_element() : links.entries[lesser(Level + 1, chain_levels)][parent];
   int from = (first << links.node_shift(Level)) - 1;
   for (int child = first; child < last; ++child) {
     while (element < child << links.node_shift(Level)) {
@@ -148,42 +159,39 @@ __global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
   }
 }
 
-//! A chain over `size` elements. With `sparse`, any element can be an entry and `sources` tells
-//! which are; tables then cover whole nodes, except the top ones, where a quarter keeps scratch
-//! under 16 bytes an element and a miss costs little. Otherwise they cover a node's first cell.
-inline chain take_chain(workspace& space, int size, int cell_shift, bool sparse, batch_flags* flags,
-                        gate route) {
+//! A chain over `size` elements, as yet without tables. If it `is_sparse`, any element can be an
+//! entry, and the caller sets its `sources` and `facts`. Otherwise it starts at element 0.
+inline chain take_chain(workspace& space, int size, int cell_shift, bool is_sparse, gate route) {
   chain links;
   links.size = size;
   links.cell_shift = cell_shift;
-  links.flags = flags;
   links.route = route;
   links.jumps = space.take<int>(std::int64_t{links.node_count(0)} << cell_shift);
-  links.sources =
-      sparse ? space.take<int>(std::int64_t{links.node_count(0)} << (cell_shift - piece_shift))
-             : nullptr;
   links.entries[0] = space.take<int>(links.node_count(0));
+  if (is_sparse) {
+    links.sources = space.take<int>(links.piece_count());
+    links.facts = space.take<chain_facts>(1);
+  }
   for (int level = 1; level <= chain_levels; ++level) {
-    links.table_shift[level] = sparse ? links.node_shift(level) - (level == chain_levels ? 2 : 0)
-                                      : larger(cell_shift, int{piece_shift});
-    if (links.node_count(level) > 1) {
-      links.top = level;
-      links.tables[level] = space.take<int>(
-          lesser(links.node_count(level) << links.table_shift[level], size + (1 << piece_shift)));
-      links.entries[level] = space.take<int>(links.node_count(level));
-    }
+    // A sparse chain's tables cover whole nodes, except the top ones, where a quarter saves memory
+    // and a miss costs little. Other tables cover a node's first cell.
+    links.table_shift[level] = is_sparse ? links.node_shift(level) - (level == chain_levels ? 2 : 0)
+                                         : larger(cell_shift, int{piece_shift});
+    links.top = links.node_count(level) > 1 ? level : links.top;
   }
   return links;
 }
 
+//! Takes the tables' memory, which until now may have served to find the jumps, and fills them.
 template <int Level = 1>
-void enqueue_chain_tables(const workspace& space, const chain& links) {
+void enqueue_chain_tables(workspace& space, chain& links) {
   if (Level <= links.top) {
-    const std::int64_t pieces = std::int64_t{links.node_count(Level)}
-                                << (links.table_shift[Level] - piece_shift);
+    const int size = links.node_count(Level) << links.table_shift[Level];
+    links.tables[Level] = space.take<int>(lesser(size, links.size + (1 << piece_shift)));
+    links.entries[Level] = space.take<int>(links.node_count(Level));
     space.launch_resident(build_chain_tables<Level>,
-                          ::cuda::ceil_div(pieces + 1, chain_threads / warp_size), chain_threads,
-                          links);
+                          ::cuda::ceil_div((size >> piece_shift) + 1, chain_threads / warp_size),
+                          chain_threads, links);
   }
   if constexpr (Level < chain_levels) {
     gpu::enqueue_chain_tables<Level + 1>(space, links);

@@ -8,13 +8,31 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
+//! How the states of a batch are found. A batch starts with the first, and only moves down the
+//! list.
+enum route_kind : std::uint8_t {
+  by_window,
+  by_narrow_sums,  // the search route, for non-negative items whose strips sum to 32 bits
+  by_wide_sums,    // to 64 bits
+  by_tree,         // for any integers
+  by_host          // for floats
+};
+
+//! Lets a kernel run only on some routes.
+struct gate {
+  const int* route = nullptr;
+  int first = 0;
+  int last = 0;
+
+  __device__ bool is_open() const {
+    return route == nullptr || (*route >= first && *route <= last);
+  }
+};
+
 //! The input is scanned in batches of at most `longest_batch` items. This is reset for each.
 struct batch_flags {
-  int needs_search;           // the short route gave up
-  int has_negative_or_large;  // some item is negative, or too large for 32-bit sums
-  int shortest_hop;           // about the shortest of the search's jumps
-  int first_element;          // of the chain
-  int first_unfit;            // the first position whose sum the output cannot hold
+  int route;
+  int first_unfit;  // the first position whose sum the output cannot hold
 };
 
 template <class Item>
@@ -22,15 +40,16 @@ struct wrap_control {
   batch_flags flags;
   wrap_outcome<Item> so_far;  // after the batches already finished
   wrap_state<Item> next;      // after this batch
+
+  //! Copies to the host include the padding, which nothing else writes.
+  __device__ void reset() { ::memset(this, 0, sizeof *this); }
 };
 
-//! Lets a kernel run only on one route.
-struct gate {
-  const int* flag = nullptr;
-  bool when_set = false;
-
-  __device__ bool is_open() const { return flag == nullptr || (*flag != 0) == when_set; }
-};
+template <class Item>
+gate gate_for(const wrap_control<Item>* control, route_kind first, route_kind last) {
+  static_assert(offsetof(wrap_control<Item>, flags.route) == 0);
+  return {reinterpret_cast<const int*>(control), first, last};  // which is null while measuring
+}
 
 //! The batch cut into chunks, each of which one thread can replay from its entry state.
 template <class Item>

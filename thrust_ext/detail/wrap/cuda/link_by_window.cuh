@@ -1,4 +1,4 @@
-// The search route's jumps for non-negative items below 2^20, which is the usual case.
+// The search route's jumps for non-negative items below `item_bound<Local>()`.
 //
 // Their prefix sums never fall, so the head after item i + 1 is never before the head after item i.
 // A warp therefore merges two streams: it takes a few strips in a turn, 32 items at a time, and
@@ -7,7 +7,7 @@
 #pragma once
 
 #include <thrust_ext/detail/wrap/tuning.h>
-#include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
+#include <thrust_ext/detail/wrap/cuda/strip_index.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -17,21 +17,14 @@ inline int strips_per_turn(int strips) {
   return larger(lesser(strips >> 13, 8), 1);
 }
 
-template <class Input>
-__device__ vector<int, 4> load_small_slice(const Input& input, int slice, int n) {
-  const auto items = detail::load_vector<4>(input.items, slice + (4 * lane_index()), n);
-  return {{static_cast<int>(items.at[0]), static_cast<int>(items.at[1]),
-           static_cast<int>(items.at[2]), static_cast<int>(items.at[3])}};
-}
-
 //! The sums that the rule tests from `position` on, less `base`: two slices in a ring on chip,
 //! whose start is repeated at its end so that a search need not wrap.
-template <class Input, class Sum>
+template <class Local, class Input, class Sum>
 class sum_window {
  public:
   static constexpr int span = 64;
   static constexpr int ring_size = 2 * slice_size;
-  using storage = vector<int, ring_size + span>;
+  using storage = vector<Local, ring_size + span>;
 
   __device__ sum_window(const Input& input, int n, const strip_index<Sum>& index, storage& ring)
       : input_(input), n_(n), index_(index), ring_(ring.at) {}
@@ -41,11 +34,12 @@ class sum_window {
   //! Bounds are sums from the start of a strip, plus `origin`.
   __device__ void set_origin(Sum origin) {
     origin_ = origin;
-    offset_ = static_cast<int>(larger<Sum>(lesser<Sum>(origin - base_, above_all), -(1 << 30)));
+    offset_ =
+        static_cast<Local>(larger<Sum>(lesser<Sum>(origin - base_, above_all), -restart_from));
   }
 
   //! Moves on to the first strip in which a segment with the sum `low` before it can end.
-  __device__ void seek(int low) {
+  __device__ void seek(Local low) {
     position =
         larger(position, index_.first_above(position >> strip_shift, origin_ + low) << strip_shift);
     if (position >= loaded_) {
@@ -61,7 +55,7 @@ class sum_window {
   }
 
   //! How far from `position` the segment ends; `span` - 1 if not nearer.
-  __device__ int search(int low) {
+  __device__ int search(Local low) {
     while (position + span > loaded_) {
       load_slice();
     }
@@ -69,28 +63,25 @@ class sum_window {
   }
 
  private:
-  //! Sums are restarted soon after 2^30. Adding a strip's sum to this still fits.
-  static constexpr int above_all = (1 << 30) + (1 << 28);
+  static constexpr Local restart_from = detail::sum_bound<Local>();
+  //! Adding a strip's sum to this still fits.
+  static constexpr Local above_all = restart_from + (restart_from / 4);
 
   __device__ void restart() {
     const int strip = lesser(position >> strip_shift, index_.count - 1);
     loaded_ = strip << strip_shift;
     base_ = index_.bases[strip];
     total_ = 0;
-    ahead_ = gpu::load_small_slice(input_, loaded_, n_);
+    ahead_ = gpu::load_slice(input_.items, loaded_, n_);
     set_origin(origin_);
   }
 
   __device__ void load_slice() {
-    if (total_ >= 1 << 30) {
+    if (total_ >= restart_from) {
       restart();
     }
-    vector<int, 4> sums = slice_sums(ahead_, total_);
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      sums.at[k] += Input::step_type::own_item_tested * ahead_.at[k];
-    }
-    auto* const slices = reinterpret_cast<vector<int, 4>*>(ring_);
+    const auto sums = gpu::tested_sums<Input>(gpu::cast_slice<Local>(ahead_), total_);
+    auto* const slices = reinterpret_cast<vector<Local, 4>*>(ring_);
     const int slot = ((loaded_ & (ring_size - 1)) / 4) + lane_index();
     __syncwarp();
     slices[slot] = sums;
@@ -99,31 +90,31 @@ class sum_window {
     }
     __syncwarp();
     loaded_ += slice_size;
-    ahead_ = gpu::load_small_slice(input_, loaded_, n_);
+    ahead_ = gpu::load_slice(input_.items, loaded_, n_);
   }
 
   const Input& input_;
   int n_;
   const strip_index<Sum>& index_;
-  int* ring_;
+  Local* ring_;
   Sum origin_ = 0;
   Sum base_ = 0;
-  int offset_ = 0;
+  Local offset_ = 0;
   int loaded_ = 0;  // the ring ends here
-  int total_ = 0;
-  vector<int, 4> ahead_{};
+  Local total_ = 0;
+  vector<typename Input::item_type, 4> ahead_{};
 };
 
 //! Replaces the sum before each item of the strip at `first` by the next head after the item.
 //! `cap_of(place)` is where the item's segment ends at the latest; it does not fall either.
-template <class Window, class CapOf>
-__device__ void find_next_heads(Window& window, int first, int* slots, CapOf cap_of) {
+template <class Window, class Local, class CapOf>
+__device__ void find_next_heads(Window& window, int first, Local* slots, CapOf cap_of) {
   constexpr int not_found = Window::span - 1;
   // Sliding costs about as much as a seek after this many windows.
   constexpr int most_slides = 8;
 #pragma unroll 2
   for (int place = lane_index(); place < strip_size; place += warp_size) {
-    const int low = slots[place];
+    const Local low = slots[place];
     const int cap = cap_of(place);
     int distance = window.search(low);
     int next = window.position + distance;
@@ -151,20 +142,20 @@ __device__ void find_next_heads(Window& window, int first, int* slots, CapOf cap
   __syncwarp();
 }
 
-template <class Input, class Sum>
+template <class Local, class Input, class Sum>
 __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
-    link_by_window(Input input, int n, strip_index<Sum> index, chain links, int turn) {
-  using window_type = sum_window<Input, Sum>;
+    link_by_window(Input input, int n, strip_index<Sum> index, chain links, int turn, gate route) {
+  using window_type = sum_window<Local, Input, Sum>;
   __shared__ struct {
     typename window_type::storage ring;
-    vector<int, strip_size> slots;
+    vector<Local, strip_size> slots;
     std::uint16_t last[strip_size];
   } memory[rising_warps];
-  if (!links.route.is_open() || links.flags->has_negative_or_large != 0) {
+  if (!route.is_open()) {
     return;
   }
   auto& own = memory[warp_in_block()];
-  int* const slots = own.slots.at;
+  Local* const slots = own.slots.at;
   window_type window(input, n, index, own.ring);
   const Sum limit = clamp_to(input.step.strict_limit(), detail::sum_bound<Sum>());
   const int max_items = input.step.local_max_items();
@@ -173,17 +164,13 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
   for (int start = warp_index() * turn; start < index.count; start += warp_count() * turn) {
     for (int strip = start; strip < lesser(start + turn, index.count); ++strip) {
       const int first = strip << strip_shift;
-      vector<int, 4> slices[strip_slices];
-#pragma unroll
-      for (int r = 0; r < strip_slices; ++r) {
-        slices[r] = gpu::load_small_slice(input, first + (r * slice_size), n);
-      }
+      const auto items = gpu::load_strip(input.items, first, n);
       const Sum origin = limit + index.bases[strip];
-      int total = 0;
+      Local total = 0;
       __syncwarp();
 #pragma unroll
       for (int r = 0; r < strip_slices; ++r) {
-        scan_slice(slices[r], slots + (r * slice_size), total);
+        gpu::scan_slice(gpu::cast_slice<Local>(items.at[r]), slots + (r * slice_size), total);
       }
       __syncwarp();
       if (strip == start) {
@@ -192,32 +179,21 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
       window.set_origin(origin);
 
       if (input.breaks.exist()) {
-        // Lane g holds the key bits of group g, and the first break after that group.
-        const std::uint32_t word = gpu::strip_breaks(input.breaks, strip, n);
+        const group_breaks breaks = gpu::breaks_by_group(input.breaks, strip, n);
         const int later_strip = index.first_above(strip + 1, gpu::above_every_sum<Sum>() - 1);
-        const unsigned later_groups = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
-        const int own_break =
-            first + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
-        const int in_strip =
-            lane_value(own_break, (__ffs(static_cast<int>(later_groups)) - 1) & 31);
         const int beyond =
             later_strip < index.count ? gpu::first_break_in(input.breaks, later_strip, n) : n;
-        const int following = later_groups != 0 ? in_strip : beyond;
         gpu::find_next_heads(window, first, slots, [&](int place) {
-          const std::uint32_t later = lane_value(word, place / warp_size) & (~1U << lane_index());
-          const int after_group = lane_value(following, place / warp_size);
-          return lesser(first + place + max_items,
-                        later != 0
-                            ? first + (place & -warp_size) + __ffs(static_cast<int>(later)) - 1
-                            : after_group);
+          const int in_strip = breaks.of_lane(place / warp_size).first_after(place);
+          return lesser(first + lesser(place + max_items, in_strip), beyond);
         });
       } else {
         gpu::find_next_heads(window, first, slots,
                              [&](int place) { return lesser(first + place + max_items, n); });
       }
 
-      const int nearest = slots[0];
-      const int furthest = lesser(slots[strip_size - 1], n - 1);
+      const auto nearest = static_cast<int>(slots[0]);
+      const int furthest = lesser(static_cast<int>(slots[strip_size - 1]), n - 1);
       shortest_hop = lesser(shortest_hop, nearest < n ? nearest - first : nowhere);
       // Landings that are close together mark their whole range; scattered ones mark only their
       // own.
@@ -228,7 +204,7 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
         }
       } else {
         for (int place = lane_index(); place < strip_size; place += warp_size) {
-          mark_landing(links, first, slots[place]);
+          mark_landing(links, first, static_cast<int>(slots[place]));
         }
       }
 
@@ -236,19 +212,23 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
 #pragma unroll
         for (int k = lane_index(); k < strip_size / 4; k += warp_size) {
           reinterpret_cast<vector<int, 4>*>(links.jumps + first)[k] =
-              reinterpret_cast<vector<int, 4>*>(slots)[k];
+              gpu::cast_slice<int>(reinterpret_cast<vector<Local, 4>*>(slots)[k]);
         }
       } else {
-        int next[strip_groups];
-#pragma unroll
-        for (int g = 0; g < strip_groups; ++g) {
-          next[g] = slots[(g * warp_size) + lane_index()];
-        }
-        gpu::store_jumps(links, first, next, own.last);
+        gpu::store_jumps(links, first, slots, own.last);
       }
     }
   }
   note_shortest_hop(links, shortest_hop);
+}
+
+template <class Local, class Input, class Sum>
+void enqueue_window_links(const workspace& space, const Input& input, int n,
+                          const strip_index<Sum>& index, const chain& links, gate route) {
+  const int turn = gpu::strips_per_turn(index.count);
+  space.launch_resident(link_by_window<Local, Input, Sum>,
+                        ::cuda::ceil_div(index.count, turn * rising_warps),
+                        rising_warps * warp_size, input, n, index, links, turn, route);
 }
 
 }  // namespace detail::gpu

@@ -1,5 +1,5 @@
 // The wrap-around scan on the GPU: a route finds the state at regular cuts, and the loop is
-// replayed from each. Floats have one route. Integers try the short route, and search if it gives
+// replayed from each. Floats have one route. Integers try the window route, and search if it gives
 // up.
 #pragma once
 
@@ -7,8 +7,8 @@
 #include <thrust_ext/detail/wrap/cuda/float_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/replay.cuh>
 #include <thrust_ext/detail/wrap/cuda/search_route.cuh>
-#include <thrust_ext/detail/wrap/cuda/short_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/small.cuh>
+#include <thrust_ext/detail/wrap/cuda/window_route.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -22,11 +22,12 @@ struct begin_batch {
   wrap_control<Item>* control;
 
   __device__ void operator()(std::int64_t /*only*/) const {
-    control->flags = {0, 0, nowhere, 0, INT32_MAX};
     if (kind == batch_start::of_scan ||
         (kind == batch_start::after_check && !control->so_far.failed())) {
+      control->reset();
       control->so_far = {start};
     }
+    control->flags = {by_window, INT32_MAX};
   }
 };
 
@@ -51,14 +52,14 @@ struct wrap_batch {
   bool checks_first;
   wrap_control<item>* control;
 
-  //! The route that needs little memory. For integers that may set `needs_search`.
-  void enqueue_window_route(workspace space, const wrap_state<item>& start,
-                            batch_start kind) const {
+  //! The route that needs little memory. For integers it may give up.
+  void enqueue_first_route(workspace space, const wrap_state<item>& start, batch_start kind,
+                           [[maybe_unused]] bool waits) const {
     space.for_each(1, begin_batch<item>{start, kind, control});
     if constexpr (std::is_integral_v<item>) {
-      replay(space, gpu::enqueue_short_route(space, detail::input_of(job), n, control));
+      replay(space, gpu::enqueue_window_route(space, detail::input_of(job), n, control));
     } else {
-      replay(space, gpu::enqueue_float_route(space, detail::input_of(job), n, control));
+      replay(space, gpu::enqueue_float_route(space, detail::input_of(job), n, waits, control));
     }
   }
 
@@ -77,7 +78,7 @@ struct wrap_batch {
 //! Every batch by every route, with the choice left to the device.
 template <class Job>
 void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
-                     const typename Job::state& start, bool checks_first,
+                     const typename Job::state& start, bool checks_first, bool waits,
                      wrap_control<typename Job::item_type>* control) {
   const auto enqueue = [&](const Job& own, batch_start kind, bool checks_batch) {
     for (std::int64_t first = 0; first < n;
@@ -85,7 +86,7 @@ void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
       const wrap_batch<Job> batch{own.from(first), first,
                                   static_cast<int>(lesser<std::int64_t>(n - first, longest_batch)),
                                   checks_batch, control};
-      batch.enqueue_window_route(space, start, kind);
+      batch.enqueue_first_route(space, start, kind, waits);
       batch.enqueue_search(space);
     }
   };
@@ -102,19 +103,18 @@ template <class Executor, class Job>
 typename Job::outcome scan_by_need(Executor& executor, const wrap_batch<Job>& batch,
                                    const typename Job::state& start) {
   auto found = executor.run([&](const workspace& space) {
-    batch.enqueue_window_route(space, start, batch_start::of_scan);
+    batch.enqueue_first_route(space, start, batch_start::of_scan, true);
     return space.fetch(batch.control);
   });
-  if (found.flags.needs_search != 0) {
+  if (found.flags.route == by_narrow_sums) {
     found = executor.run([&](const workspace& space) {
       batch.enqueue_search(space);
       return space.fetch(batch.control);
     });
   }
-  THRUST_EXT_TRACE(!std::is_integral_v<typename Job::item_type> ? "wrap: floats"
-                   : found.flags.needs_search == 0              ? "wrap: short"
-                   : found.flags.has_negative_or_large == 0     ? "wrap: search by window"
-                                                                : "wrap: search by tree");
+  [[maybe_unused]] constexpr const char* names[] = {"wrap: window", "wrap: narrow sums",
+                                                    "wrap: wide sums", "wrap: tree", "wrap: host"};
+  THRUST_EXT_TRACE(names[found.flags.route]);
   return found.so_far;
 }
 
@@ -127,10 +127,7 @@ typename Job::outcome wrap_items(Executor& executor, const Job& job, std::int64_
   using item = typename Job::item_type;
   const auto memory = detail::make_scratch<wrap_control<item>>(executor, 1);
   wrap_control<item>* const control = memory.data();
-  if (executor.waits()) {
-    // Copies to the host include padding, which no kernel writes.
-    executor.clear(control, 1);
-  }
+
   if (n > largest_small_scan && n <= longest_batch && executor.waits()) {
     return gpu::scan_by_need(
         executor, wrap_batch<Job>{job, 0, static_cast<int>(n), checks_first, control}, start);
@@ -142,7 +139,7 @@ typename Job::outcome wrap_items(Executor& executor, const Job& job, std::int64_
       space.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, checks_first,
                    control, result);
     } else {
-      gpu::enqueue_batches(space, job, n, start, checks_first, control);
+      gpu::enqueue_batches(space, job, n, start, checks_first, executor.waits(), control);
       space.for_each(result != nullptr ? 1 : 0,
                      report_outcome<item>{control, n, checks_first, result});
     }

@@ -2,8 +2,7 @@
 //
 // If a segment starts at i, the next starts at the first later item whose prefix sum is more than
 // the limit above the prefix sum before i. That is found for every item, by one of two kernels.
-// An item's jump is the last head of its chain within the strip or, if it is that head itself, the
-// next head. The chain of jumps gives each strip its last true head, and so every strip its state.
+// The chain of those links gives each strip its last true head, and so every strip its state.
 #pragma once
 
 #include <thrust_ext/detail/core/search.h>
@@ -12,6 +11,37 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
+
+//! One warp finds where the segment that is open before the batch ends.
+template <class Input, class Sum>
+__global__ void __launch_bounds__(warp_size)
+    start_chain(Input input, int n, strip_index<Sum> index, chain links,
+                const wrap_control<typename Input::item_type>* control) {
+  if (!links.route.is_open()) {
+    return;
+  }
+  const auto carried = control->so_far.state;
+  const Sum bound = clamp_to(input.step.strict_limit() - carried.sum, detail::sum_bound<Sum>());
+  int head = lesser(input.step.room(carried), n);
+  if (const int strip = index.first_above(0, bound); strip < index.count) {
+    const auto items = gpu::load_strip(input.items, strip << strip_shift, n);
+    Sum total = index.bases[strip];
+#pragma unroll
+    for (int r = 0; r < strip_slices; ++r) {
+      const int first = (strip << strip_shift) + (r * slice_size) + (4 * lane_index());
+      const auto sums = gpu::tested_sums<Input>(gpu::cast_slice<Sum>(items.at[r]), total);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        head = sums.at[k] > bound ? lesser(head, first + k) : head;
+      }
+    }
+    head = lesser(gpu::warp_min(head), gpu::first_break_in(input.breaks, strip, n));
+  }
+  if (lane_index() == 0) {
+    *links.facts = {nowhere, head};
+    links.sources[lesser(head, n - 1) >> piece_shift] = -1;
+  }
+}
 
 //! For a strip with a head: the state after it. A warp sums the items from the last head on.
 template <class Input>
@@ -71,25 +101,28 @@ struct seed_from_tails {
   }
 };
 
-//! Leaves the entry states if `needs_search` is set.
+//! Leaves the entry states if the window route gave up.
 template <class Input>
 auto enqueue_search_route(workspace& space, const Input& input, int n,
                           wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   using sum = batch_sum_t<item>;
-  const gate route{&control->flags.needs_search, true};
+  const gate route = gpu::gate_for(control, by_narrow_sums, by_tree);
   const auto chunks = gpu::take_chunk_states<item>(space, n, strip_shift, route);
   workspace inner = space;
   auto* const tails = inner.take<wrap_state<item>>(chunks.count);
-  const chain links = gpu::take_chain(inner, n, strip_shift, true, &control->flags, route);
-  const auto index = gpu::enqueue_strip_index(inner, input, n, links);
+  chain links = gpu::take_chain(inner, n, strip_shift, true, route);
+  const auto index = gpu::enqueue_strip_index(inner, input, n, links, control);
+  inner.launch(start_chain<Input, sum>, 1, warp_size, input, n, index, links, control);
 
-  const int turn = gpu::strips_per_turn(chunks.count);
-  inner.launch_resident(link_by_window<Input, sum>,
-                        ::cuda::ceil_div(chunks.count, std::int64_t{turn} * rising_warps),
-                        rising_warps * warp_size, input, n, index, links, turn);
-  inner.launch_resident(link_by_tree<Input, sum>, ::cuda::ceil_div(chunks.count + 1, search_warps),
-                        search_warps * warp_size, input, n, index, links, control);
+  const auto only = [&](route_kind kind) { return gpu::gate_for(control, kind, kind); };
+  gpu::enqueue_window_links<std::int32_t>(inner, input, n, index, links, only(by_narrow_sums));
+  if constexpr (sizeof(item) >= 4) {
+    gpu::enqueue_window_links<std::int64_t>(inner, input, n, index, links, only(by_wide_sums));
+  }
+  if constexpr (std::is_signed_v<item> || sizeof(item) > 4) {
+    gpu::enqueue_tree_links(inner, input, n, index, links, only(by_tree));
+  }
   enqueue_chain_tables(inner, links);
   enqueue_chain_descent(inner, links);
   inner.launch_resident(sum_strip_tails<Input>,

@@ -5,9 +5,8 @@
 // through the loop by one thread.
 #pragma once
 
-#include <thrust_ext/detail/wrap/max_tree.h>
-#include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/status.h>
+#include <thrust_ext/detail/wrap/cuda/build_tree.cuh>
 #include <thrust_ext/detail/wrap/cuda/strip_index.cuh>
 
 #include <cub/block/block_scan.cuh>
@@ -30,32 +29,27 @@ __device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n, b
 }
 
 //! The head of this thread's item among the tile's `length`, or -1 for the carried segment.
-//! `tested` has the sums that the rule tests, with `above_every_sum` at key breaks and past the
-//! end.
+//! The leaves of `tree` are the sums that the rule tests, with `above_every_sum` at key breaks and
+//! past the end.
 template <class Job, class Sum>
 __device__ __forceinline__ int find_own_head(const Job& job, const typename Job::state& carried,
-                                             Sum before, Sum* tested) {
-  __shared__ Sum inner[small_tile];
+                                             Sum before, const max_tree<Sum, int>& tree) {
   __shared__ std::uint16_t links[small_tile];
   __shared__ bool is_head[small_tile + 1];
   using head_scan = cub::BlockScan<int, small_tile, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ typename head_scan::TempStorage storage;
 
   const int own = thread_in_block();
-  const max_tree<Sum, small_tile> tree{inner, tested};
-  for (int level = small_tile / 2; level > 0; level /= 2) {
-    __syncthreads();
-    if (own < level) {
-      tree.set(level + own);
-    }
-  }
+  gpu::build_subtree<small_tile_shift>(tree, 0, 0);
   __syncthreads();
   const auto bound = [&](int128 base) {
     return clamp_to(job.step.strict_limit() + base, detail::sum_bound<Sum>());
   };
-  int next = lesser(tree.first_above(own + 1, bound(before)), own + job.step.local_max_items());
+  int next = lesser(tree.first_above(own + 1, small_tile, bound(before)),
+                    own + job.step.local_max_items());
   // Every thread can tell by itself whether its item is the first to end the carried segment.
-  const int first_head = lesser(tree.first_above(0, bound(-carried.sum)), job.step.room(carried));
+  const int first_head =
+      lesser(tree.first_above(0, small_tile, bound(-carried.sum)), job.step.room(carried));
   is_head[own] = own == first_head;
   for (int hops = 1; hops < small_tile; hops *= 2) {
     const bool reached = is_head[own];
@@ -78,10 +72,12 @@ __device__ __forceinline__ void scan_integer_tile(const Job& job, int length,
   using sum_type = batch_sum_t<typename Job::item_type>;
   using sum_scan = cub::BlockScan<sum_type, small_tile, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ typename sum_scan::TempStorage storage;
-  __shared__ sum_type sums[small_tile];
+  __shared__ sum_type nodes[max_tree<sum_type, int>::node_count(small_tile)];
   __shared__ int first_unfit;
 
   const int own = thread_in_block();
+  const max_tree<sum_type, int> tree{nodes, small_tile};
+  sum_type* const sums = tree.level(0);
   const auto carried = outcome.state;
   const sum_type item = own < length ? detail::read(job.items, own) : 0;
   sum_type before = 0;
@@ -92,7 +88,7 @@ __device__ __forceinline__ void scan_integer_tile(const Job& job, int length,
   if (own == 0) {
     first_unfit = small_tile;
   }
-  const int head = gpu::find_own_head(job, carried, before, sums);
+  const int head = gpu::find_own_head(job, carried, before, tree);
   sums[own] = before;
   __syncthreads();
 
@@ -160,6 +156,7 @@ __global__ void __launch_bounds__(Threads)
   if (threadIdx.x == 0) {
     auto whole = so_far;
     whole.unfit_position += whole.failed() ? first - small_tile : 0;
+    control->reset();
     control->so_far = whole;
     if (result != nullptr) {
       *result = gpu::to_status(whole, n, checks_first);

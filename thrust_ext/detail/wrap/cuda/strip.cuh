@@ -53,6 +53,38 @@ __device__ T warp_max(T value) {
   return gpu::lane_value(gpu::warp_running_max(value), warp_size - 1);
 }
 
+template <class T>
+__device__ T warp_min(T value) {
+  return -gpu::warp_max(-value);
+}
+
+template <class Item>
+struct strip_items {
+  vector<Item, 4> at[strip_slices];
+};
+
+//! This lane's part of the slice at `first`, with zeros from position `n` on.
+template <class Items>
+__device__ auto load_slice(const Items& items, int first, int n) {
+  return detail::load_vector<4>(items, first + (4 * lane_index()), n);
+}
+
+template <class Items>
+__device__ strip_items<value_t<Items>> load_strip(const Items& items, int first, int n) {
+  strip_items<value_t<Items>> loaded;
+#pragma unroll
+  for (int r = 0; r < strip_slices; ++r) {
+    loaded.at[r] = gpu::load_slice(items, first + (r * slice_size), n);
+  }
+  return loaded;
+}
+
+template <class To, class From>
+__device__ vector<To, 4> cast_slice(const vector<From, 4>& items) {
+  return {{static_cast<To>(items.at[0]), static_cast<To>(items.at[1]), static_cast<To>(items.at[2]),
+           static_cast<To>(items.at[3])}};
+}
+
 //! For each of this lane's items, `total` plus the slice's items before it. Adds the slice to
 //! `total`.
 template <class Local>
@@ -66,6 +98,17 @@ __device__ vector<Local, 4> slice_sums(const vector<Local, 4>& items, Local& tot
     sums.at[k] = sums.at[k - 1] + items.at[k - 1];
   }
   total += gpu::lane_value(inclusive, warp_size - 1);
+  return sums;
+}
+
+//! The same, but the sums that the rule of `Input` tests.
+template <class Input, class Local>
+__device__ vector<Local, 4> tested_sums(const vector<Local, 4>& items, Local& total) {
+  vector<Local, 4> sums = gpu::slice_sums(items, total);
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    sums.at[k] += Input::step_type::own_item_tested * items.at[k];
+  }
   return sums;
 }
 
@@ -107,20 +150,36 @@ __device__ int count_at_most(const Local* values, Local bound) {
   return static_cast<int>((gpu::search_from<Span>(first, bound) - first) / sizeof(Local));
 }
 
-//! Ends each item's segment at the next key break, if that comes first. Lane g holds in `words` the
-//! key bits of group g, which starts at position `first` + 32 g.
-template <int Groups>
-__device__ void stop_at_breaks(int (&next)[Groups], std::uint32_t words, int first) {
-  int following = nowhere;
-#pragma unroll
-  for (int g = Groups - 1; g >= 0; --g) {
-    const std::uint32_t word = lane_value(words, g);
-    const std::uint32_t later = word & (~1U << lane_index());
-    const int before_group = first + (g * warp_size) - 1;
-    next[g] =
-        lesser(next[g], later != 0 ? before_group + __ffs(static_cast<int>(later)) : following);
-    following = word != 0 ? before_group + __ffs(static_cast<int>(word)) : following;
+//! The key bits of a group, and the place in the strip of the first break in a later group.
+struct group_breaks {
+  std::uint32_t word;
+  int later;
+
+  //! For a place in this group or, in the first, before it. `nowhere` if the strip has none.
+  __device__ int first_after(int place) const {
+    const std::uint32_t after = place < 0 ? word : word & (~1U << (place & 31));
+    return after != 0 ? (larger(place, 0) & -warp_size) + __ffs(static_cast<int>(after)) - 1
+                      : later;
   }
+
+  __device__ group_breaks of_lane(int lane) const {
+    return {lane_value(word, lane), lane_value(later, lane)};
+  }
+};
+
+//! Lane g gets the key bits of the strip's group g.
+__device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip, int n) {
+  const int position = (strip << strip_shift) + (lane_index() * warp_size);
+  return lane_index() < strip_groups && position < n ? breaks.word(position) : 0;
+}
+
+//! Lane g gets those of the strip's group g.
+__device__ inline group_breaks breaks_by_group(const key_breaks& breaks, int strip, int n) {
+  const std::uint32_t word = strip_breaks(breaks, strip, n);
+  const unsigned later = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
+  const int own = (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
+  const int found = lane_value(own, (__ffs(static_cast<int>(later)) - 1) & 31);
+  return {word, later != 0 ? found : nowhere};
 }
 
 //! Sets `last[i]` to the last place below `end` on the chain i, next(i), next(next(i)), ...

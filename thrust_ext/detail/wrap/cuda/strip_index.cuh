@@ -3,8 +3,7 @@
 #pragma once
 
 #include <thrust_ext/detail/wrap/tuning.h>
-#include <thrust_ext/detail/wrap/cuda/chain.cuh>
-#include <thrust_ext/detail/wrap/cuda/strip.cuh>
+#include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
 
 #include <cub/device/device_scan.cuh>
 
@@ -59,18 +58,9 @@ struct strip_index {
   }
 };
 
-//! Lane g gets the key bits of the strip's group g.
-__device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip, int n) {
-  const int position = (strip << strip_shift) + (lane_index() * warp_size);
-  return lane_index() < strip_groups && position < n ? breaks.word(position) : 0;
-}
-
-//! The position of the first key break in a strip, or `nowhere`. For a whole warp.
+//! The position of the first key break in a strip, or one past any batch. For a whole warp.
 __device__ inline int first_break_in(const key_breaks& breaks, int strip, int n) {
-  const std::uint32_t word = strip_breaks(breaks, strip, n);
-  const int own =
-      (strip << strip_shift) + (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;
-  return -warp_max(word == 0 ? -nowhere : -own);
+  return (strip << strip_shift) + breaks_by_group(breaks, strip, n).of_lane(0).first_after(-1);
 }
 
 template <class Sum>
@@ -93,15 +83,16 @@ __device__ strip_summary<Sum> summarize(const Items& own) {
   return {inclusive, gpu::warp_running_max(peak + (inclusive - total))};
 }
 
-//! A warp to a strip. Also clears the marks of the strip's pieces.
+//! A warp to a strip. Also clears the marks of the strip's pieces, and chooses the route.
 template <class Input, class Sum>
 __global__ void __launch_bounds__(summary_threads)
-    summarize_strips(Input input, int n, strip_index<Sum> index, chain links) {
+    summarize_strips(Input input, int n, strip_index<Sum> index, chain links,
+                     wrap_control<typename Input::item_type>* control) {
   constexpr int own_item_tested = Input::step_type::own_item_tested;
   if (!links.route.is_open()) {
     return;
   }
-  bool has_negative_or_large = false;
+  int route = by_narrow_sums;
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
     const auto own =
@@ -114,7 +105,8 @@ __global__ void __launch_bounds__(summary_threads)
     }
     strip_summary<Sum> summary{};
     if (__any_sync(all_lanes, Sum{bits} < 0 || Sum{bits} >= item_bound<std::int32_t>())) {
-      has_negative_or_large = true;
+      const bool rises = Sum{bits} >= 0 && Sum{bits} < item_bound<std::int64_t>();
+      route = larger<int>(route, rises ? by_wide_sums : by_tree);
       summary = gpu::summarize<own_item_tested, Sum>(own);
     } else {
       summary.total = warp_inclusive_sum(small_total);
@@ -129,8 +121,9 @@ __global__ void __launch_bounds__(summary_threads)
       links.sources[(first >> piece_shift) + lane_index()] = nowhere;
     }
   }
-  if (has_negative_or_large && lane_index() == 0) {
-    links.flags->has_negative_or_large = 1;
+  route = gpu::warp_max(route);
+  if (route != by_narrow_sums && lane_index() == 0) {
+    atomicMax(&control->flags.route, route);
   }
 }
 
@@ -179,7 +172,8 @@ __global__ void __launch_bounds__(summary_threads)
 }
 
 template <class Input>
-auto enqueue_strip_index(workspace& space, const Input& input, int n, const chain& links) {
+auto enqueue_strip_index(workspace& space, const Input& input, int n, const chain& links,
+                         wrap_control<typename Input::item_type>* control) {
   using sum = batch_sum_t<typename Input::item_type>;
   strip_index<sum> index{};
   index.count = links.node_count(0);
@@ -189,7 +183,7 @@ auto enqueue_strip_index(workspace& space, const Input& input, int n, const chai
 
   space.launch_resident(summarize_strips<Input, sum>,
                         ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads,
-                        input, n, index, links);
+                        input, n, index, links, control);
   const auto totals = detail::make_computed_iterator<thrust::any_system_tag, sum>(
       gated_total<sum>{index.totals, links.route});
   space.run_cub([&](void* storage, std::size_t& bytes) {

@@ -1,6 +1,6 @@
-// The short route's tables. A window is the 64 places before a cut, and a chunk maps the head of
-// the segment open at its start to the head of the one open at its end. Composing maps is
-// associative, so a scan of them gives the true head at every cut.
+// The window route's tables. A cell maps the age of the segment that is open at its start to that
+// of the one open at its end. Maps are composed a few at a time, level by level, so that a short
+// walk gives the true age at any cut.
 #pragma once
 
 #include <thrust_ext/detail/wrap/tuning.h>
@@ -9,101 +9,83 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int short_window = 2 * warp_size;
+//! `widest_window` entries for each node.
+struct map_level {
+  std::uint16_t* tables = nullptr;
+  //! Cells only, whose tables have just the ages that a chain reaches. Larger ones count as this.
+  std::uint16_t* widths = nullptr;
+  int cells_per_node = 1;
 
-//! Held by a whole warp: lane l has the images of places 2 l and 2 l + 1, a byte each.
-struct window_map {
-  std::uint16_t pair;
+  __device__ std::uint16_t* table(int node) const { return tables + (node * widest_window); }
 
-  //! `image(place)` is called by all lanes at once.
-  template <class Image>
-  __device__ static window_map of(Image image) {
-    const int even = image(2 * lane_index());
-    return {static_cast<std::uint16_t>(even | (image((2 * lane_index()) + 1) << 8))};
+  __device__ int operator()(int node, int age) const {
+    return table(node)[(widths == nullptr ? age : lesser<int>(age, widths[node])) - 1];
   }
-
-  __device__ static window_map identity() {
-    return of([](int place) { return place; });
-  }
-
-  __device__ int own_image(int place) const { return (pair >> (place % 2 * 8)) & 0xff; }
-
-  __device__ int operator()(int place) const {
-    const auto held = static_cast<std::uint16_t>(__shfl_sync(all_lanes, pair, place / 2));
-    return window_map{held}.own_image(place);
-  }
-
-  __device__ window_map then(window_map later) const {
-    return of([&](int place) { return later(own_image(place)); });
-  }
-
-  __device__ bool is_constant() const { return __all_sync(all_lanes, pair == (*this)(0) * 0x101); }
 };
 
-inline constexpr int map_fan_shift = 6;
-inline constexpr int map_fan = 1 << map_fan_shift;
-inline constexpr int map_levels = 3;
-
-//! Level 0 has a map for each chunk, and each further level one for each 64 of the level before.
 struct map_tree {
-  using stored_map = window_map[warp_size];
+  static constexpr int most_levels = 4;
 
-  stored_map* maps[map_levels] = {};  // null for a level that is not needed
+  map_level levels[most_levels];
 
-  //! The length of the segment open at a chunk's cut, once the levels are scanned. The state before
-  //! the batch stands in the last place.
-  __device__ int operator()(int chunk) const {
-    int place = short_window - 1;
+  //! The age at a cell's cut. The state before the batch has the name 1.
+  __device__ int operator()(int cell) const {
+    int age = 1;
+    int done = 0;
 #pragma unroll
-    for (int level = map_levels - 1; level >= 0; --level) {
-      if (maps[level] != nullptr) {
-        place = maps[level][chunk >> (map_fan_shift * level)][place / 2].own_image(place);
+    for (int l = most_levels - 1; l >= 0; --l) {
+      if (levels[l].tables != nullptr) {
+        const int last = cell / levels[l].cells_per_node;
+#pragma unroll 4
+        for (int node = done / levels[l].cells_per_node; node < last; ++node) {
+          age = levels[l](node, age);
+        }
+        done = last * levels[l].cells_per_node;
       }
     }
-    return short_window - place;
+    return age;
   }
 };
 
-//! A warp replaces 64 maps by their exclusive scan, and stores their total in `totals` unless null.
-template <class StoredMap>
-__global__ void __launch_bounds__(map_scan_threads)
-    scan_maps(StoredMap* maps, int count, StoredMap* totals, gate route) {
-  const int length = count - (warp_index() * map_fan);
-  if (length <= 0 || !route.is_open()) {
+//! A block to a node of `parents`.
+template <int Threads>
+__global__ void __launch_bounds__(Threads)
+    compose_maps(map_level children, map_level parents, int fan, gate route) {
+  if (!route.is_open()) {
     return;
   }
-  maps += warp_index() * map_fan;
-  window_map loaded[map_fan];
+  constexpr int each = widest_window / Threads;
+  const auto parent = static_cast<int>(blockIdx.x);
+  int ages[each];
 #pragma unroll
-  for (int k = 0; k < map_fan; ++k) {
-    loaded[k] = maps[lesser(k, length - 1)][lane_index()];
+  for (int k = 0; k < each; ++k) {
+    ages[k] = (k * Threads) + thread_in_block() + 1;
   }
-  window_map so_far = window_map::identity();
+#pragma unroll 4
+  for (int child = parent * fan; child < (parent + 1) * fan; ++child) {
 #pragma unroll
-  for (int k = 0; k < map_fan; ++k) {
-    if (k < length) {
-      maps[k][lane_index()] = so_far;
-      so_far = so_far.then(loaded[k]);
+    for (int& age : ages) {
+      age = children(child, age);
     }
   }
-  if (totals != nullptr) {
-    totals[warp_index()][lane_index()] = so_far;
+#pragma unroll
+  for (int k = 0; k < each; ++k) {
+    parents.table(parent)[(k * Threads) + thread_in_block()] = static_cast<std::uint16_t>(ages[k]);
   }
 }
 
-//! Scans the maps of `count` chunks, at most 64^3. The upper levels stay in `space`.
-inline map_tree enqueue_map_scan(workspace& space, map_tree::stored_map* maps, int count,
-                                 gate route) {
-  map_tree tree;
-  for (int level = 0; count > 1; ++level) {
-    const auto nodes = static_cast<int>(::cuda::ceil_div(count, map_fan));
-    auto* const totals = nodes > 1 ? space.take<map_tree::stored_map>(nodes) : nullptr;
-    space.launch(scan_maps<map_tree::stored_map>,
-                 ::cuda::ceil_div(nodes, map_scan_threads / warp_size), map_scan_threads, maps,
-                 count, totals, route);
-    tree.maps[level] = maps;
-    maps = totals;
-    count = nodes;
+//! Only the first cell of a chunk maps every age, so nodes are made of whole chunks. The upper
+//! levels stay in `space`.
+inline map_tree enqueue_map_tree(workspace& space, const map_level& cells, int count,
+                                 int cells_per_chunk, gate route) {
+  map_tree tree{{cells}};
+  int fan = cells_per_chunk * larger(map_fan / cells_per_chunk, 1);
+  for (int l = 1; l < map_tree::most_levels && count > 2 * fan; ++l, fan = map_fan) {
+    count /= fan;
+    tree.levels[l] = {space.take<std::uint16_t>(std::int64_t{count} * widest_window), nullptr,
+                      tree.levels[l - 1].cells_per_node * fan};
+    space.launch(compose_maps<compose_threads>, count, compose_threads, tree.levels[l - 1],
+                 tree.levels[l], fan, route);
   }
   return tree;
 }

@@ -1,4 +1,4 @@
-// What the short route and the float route share. Both try every short segment that could be open
+// What the window route and the float route share. Both try every short segment that could be open
 // at a cut, and so learn only how many items the true one has there. Its sum is found from those
 // items.
 #pragma once
@@ -13,7 +13,7 @@ template <class Items>
 __device__ batch_sum_t<value_t<Items>> sum_segment(Items items, int count) {
   using sum_type = batch_sum_t<value_t<Items>>;
   auto sum = static_cast<sum_type>(detail::read(items, 0));
-#pragma unroll 8
+#pragma unroll 16
   for (int i = 1; i < count; ++i) {
     sum = detail::exact_add<sum_type>(sum, detail::read(items, i));
   }
@@ -22,10 +22,10 @@ __device__ batch_sum_t<value_t<Items>> sum_segment(Items items, int count) {
 
 template <class Input, class OpenCount, class Item = typename Input::item_type>
 __global__ void __launch_bounds__(seed_threads)
-    seed_chunks(Input input, OpenCount open_count, chunk_states<Item> chunks,
+    seed_chunks(Input input, OpenCount open_count, chunk_states<Item> chunks, gate route,
                 const wrap_control<Item>* control) {
   const auto chunk = static_cast<int>(thread_index());
-  if (chunk >= chunks.count || !chunks.route.is_open()) {
+  if (chunk >= chunks.count || !route.is_open()) {
     return;
   }
   if (chunk == 0) {
@@ -39,9 +39,10 @@ __global__ void __launch_bounds__(seed_threads)
 //! `open_count(chunk)` is the length of the segment open at its cut, or 0 if its state is stored.
 template <class Input, class OpenCount, class Item>
 void enqueue_seeds(const workspace& space, const Input& input, const OpenCount& open_count,
-                   const chunk_states<Item>& chunks, const wrap_control<Item>* control) {
+                   const chunk_states<Item>& chunks, gate route,
+                   const wrap_control<Item>* control) {
   space.launch(seed_chunks<Input, OpenCount>, ::cuda::ceil_div(chunks.count, seed_threads),
-               seed_threads, input, open_count, chunks, control);
+               seed_threads, input, open_count, chunks, route, control);
 }
 
 }  // namespace detail::gpu

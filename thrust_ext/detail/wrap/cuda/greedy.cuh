@@ -1,0 +1,88 @@
+// The heads of any greedy rule on the GPU. Every item is linked to the head that would follow it,
+// the chain of those links gives each strip its first true head, and a thread goes on from there.
+#pragma once
+
+#include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! The positions [first, first + size).
+template <class NextHead>
+struct greedy_batch {
+  NextHead next_head;
+  std::int64_t first;
+  int size;
+
+  __device__ int operator()(int item, int guess) const {
+    return static_cast<int>(lesser<std::int64_t>(next_head(first + item, guess) - first, size));
+  }
+};
+
+//! Called for each piece of the chain.
+struct begin_chain {
+  chain links;
+  std::int64_t first;
+  const std::int64_t* resume;
+
+  __device__ void operator()(std::int64_t piece) const {
+    // A rule that breaks its promise may leave `resume` behind.
+    const std::int64_t head = larger(*resume - first, std::int64_t{0});
+    const auto element = static_cast<int>(lesser<std::int64_t>(head, links.size));
+    links.sources[piece] = piece == element >> piece_shift ? -1 : nowhere;
+    if (piece == 0) {
+      *links.facts = {nowhere, element};
+    }
+  }
+};
+
+template <class NextHead>
+struct mark_strip {
+  greedy_batch<NextHead> batch;
+  const int* first_heads;
+  std::uint32_t* words;
+  std::int64_t* resume;
+
+  __device__ void operator()(std::int64_t strip) const {
+    std::int64_t head = first_heads[strip];
+    std::int64_t length = 1;
+    const int last = lesser(static_cast<int>(strip + 1) << strip_shift, batch.size);
+    for (int first = static_cast<int>(strip) << strip_shift; first < last; first += 32) {
+      std::uint32_t bits = 0;
+      for (; head < lesser(first + 32, last); head += length) {
+        bits |= 1U << (head % 32);
+        const std::int64_t next = batch.next_head(batch.first + head, length);
+        length = next - batch.first - head;
+        if (next - batch.first >= batch.size) {
+          *resume = next;
+        }
+      }
+      words[(batch.first + first) / 32] = bits;
+    }
+  }
+};
+
+//! Sets a bit in `words` for each of `n` positions on the chain 0, `next_head(0)`, and so on.
+//! `next_head(first, guess)` is past `first` and at most `n`.
+template <class NextHead>
+void enqueue_greedy_heads(workspace space, const NextHead& next_head, std::int64_t n,
+                          std::uint32_t* words) {
+  // The first head past the batches already finished.
+  auto* const resume = space.take<std::int64_t>(1);
+  space.clear(resume, 1);
+  for (std::int64_t first = 0; first < n; first += longest_batch) {
+    const greedy_batch<NextHead> batch{
+        next_head, first, static_cast<int>(lesser<std::int64_t>(n - first, longest_batch))};
+    workspace inner = space;
+    chain links = gpu::take_chain(inner, batch.size, strip_shift, true, {});
+    inner.for_each(links.piece_count(), begin_chain{links, first, resume});
+    gpu::enqueue_links(inner, batch, links, {});
+    gpu::enqueue_chain_tables(inner, links);
+    gpu::enqueue_chain_descent(inner, links);
+    inner.for_each(links.node_count(0),
+                   mark_strip<NextHead>{batch, links.entries[0], words, resume});
+  }
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,112 @@
+// The window route, for non-negative integers in segments of up to `widest_window` items: one read
+// of the input, and a table for each cell of it.
+//
+// A warp follows a bundle of chains through a chunk of cells. The route gives up, for the whole
+// batch, at a negative item or at a cut where some chain is too old, whether or not it is the true
+// one.
+//
+// Short segments of varied items soon merge into one chain. So a warp first tries the end of a cell
+// alone. If one chain comes out, the items before cannot change it unless one is negative.
+#pragma once
+
+#include <thrust_ext/detail/wrap/cuda/bundle.cuh>
+#include <thrust_ext/detail/wrap/cuda/seeds.cuh>
+#include <thrust_ext/detail/wrap/cuda/window_maps.cuh>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::gpu {
+
+//! Enough cells to fill the device when a thread replays each, and few enough for small tables.
+inline int window_cell_shift(int n) {
+  return larger(int{strip_shift}, ::cuda::std::bit_width(static_cast<unsigned>(n - 1)) +
+                                      longest_cell_shift - longest_batch_shift);
+}
+
+template <class Local>
+inline constexpr int bundle_warps = bundle_block_bytes / sizeof(Local);
+
+//! Maps the cells [cell, last_cell), or returns false.
+template <class Bundle, class State>
+__device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps, int cell,
+                                          int last_cell, int shift, const State& carried,
+                                          const volatile int& route) {
+  bool is_open = false;
+  for (int trial = strip_size; cell < last_cell;) {
+    const int end = (cell + 1) << shift;
+    const bool is_trial = trial >> shift == 0;
+    const int first = is_trial ? end - trial : cell << shift;
+    const bool gave_up = route != by_window;
+    int width = widest_window;
+    if (first == 0) {
+      chains.open(carried);
+      width = 1;
+    } else if (!is_open) {
+      width = chains.open(first, is_trial ? warp_size : widest_window) ? chains.count() : 0;
+    }
+    const bool is_mapped = width > 0 && chains.run(first, end, maps.table(cell));
+    if (is_trial && !(is_mapped && chains.count() == 1)) {
+      trial *= 2;
+      continue;
+    }
+    if (!is_mapped || chains.has_negative(cell << shift, first) || __any_sync(all_lanes, gave_up)) {
+      return false;
+    }
+    if (lane_index() == 0) {
+      maps.widths[cell] = static_cast<std::uint16_t>(is_trial ? 1 : width);
+    }
+    is_open = !is_trial;
+    ++cell;
+  }
+  return true;
+}
+
+template <class Local, class Input>
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(bundle_warps<Local>* warp_size, bundle_blocks)
+    map_windows(Input input, int n, map_level maps, int shift, int cells_per_chunk,
+                wrap_control<typename Input::item_type>* control) {
+  using bundle = chain_bundle<Local, Input>;
+  __shared__ typename bundle::storage memory[bundle_warps<Local>];
+  bundle chains(input, n, memory[warp_in_block()]);
+  volatile int& route = control->flags.route;
+  const auto& carried = control->so_far.state;
+  // The last cell needs no table, so every strip here is whole.
+  const int first = warp_index() * cells_per_chunk;
+  const int last = lesser(first + cells_per_chunk, (n - 1) >> shift);
+  if (carried.sum < 0 || carried.count > widest_window ||
+      !gpu::map_chunk(chains, maps, first, last, shift, carried, route)) {
+    route = by_narrow_sums;
+  }
+}
+
+//! Leaves the entry states, unless it chooses another route.
+template <class Input>
+auto enqueue_window_route(workspace& space, const Input& input, int n,
+                          wrap_control<typename Input::item_type>* control) {
+  using item = typename Input::item_type;
+  const gate route = gpu::gate_for(control, by_window, by_window);
+  const auto cells = gpu::take_chunk_states<item>(space, n, window_cell_shift(n), route);
+  workspace inner = space;
+  const int mapped = cells.count - 1;
+  const map_level maps{inner.take<std::uint16_t>(std::int64_t{mapped} * widest_window),
+                       inner.take<std::uint16_t>(mapped)};
+
+  auto kernel = map_windows<std::int32_t, Input>;
+  int warps = bundle_warps<std::int32_t>;
+  if constexpr (sizeof(item) >= 4) {
+    if (input.step.strict_limit() >= largest_stand_in<std::int32_t>) {
+      kernel = map_windows<std::int64_t, Input>;
+      warps = bundle_warps<std::int64_t>;
+    }
+  }
+  // The longer a chunk, the more of its chains merge.
+  const auto cells_per_chunk = static_cast<int>(
+      ::cuda::ceil_div(mapped, gpu::resident_blocks(kernel, warps * warp_size) * warps));
+  inner.launch(kernel, ::cuda::ceil_div(mapped, cells_per_chunk * warps), warps * warp_size, input,
+               n, maps, cells.shift, cells_per_chunk, control);
+  const map_tree tree = gpu::enqueue_map_tree(inner, maps, mapped, cells_per_chunk, route);
+  gpu::enqueue_seeds(inner, input, tree, cells, route, control);
+  return cells;
+}
+
+}  // namespace detail::gpu
+THRUST_EXT_NAMESPACE_END

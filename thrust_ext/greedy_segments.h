@@ -1,0 +1,32 @@
+#pragma once
+
+#include <thrust_ext/detail/wrap/greedy.h>
+#include <thrust_ext/segments.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+
+//! Cuts positions 0 to `n` greedily: from its first position, each segment is the longest for which
+//! `fits(first, last)` holds, and has at least one item.
+//!
+//! `fits` is called only with 0 <= first < last <= n, in any order and in parallel. Once it is
+//! false it must stay so as `last` grows; otherwise the cuts are valid but unspecified. Throws
+//! `std::invalid_argument` for a negative `n`.
+template <class Policy, class Fits, class Allocator = detail::policy_allocator_t<Policy>>
+auto greedy_segments(const thrust::execution_policy<Policy>& policy, std::int64_t n, Fits fits,
+                     const Allocator& allocator = Allocator()) {
+  detail::non_negative("the item count", n);
+  return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
+    const auto mark = [&](std::uint32_t* words) {
+      detail::mark_greedy_heads(executor, fits, n, words);
+    };
+    return detail::index_from_starts(executor, n, mark, allocate);
+  });
+}
+
+//! On the device system.
+template <class Fits, class Allocator = detail::policy_allocator_t<thrust::device_system_tag>>
+auto greedy_segments(std::int64_t n, Fits fits, const Allocator& allocator = Allocator()) {
+  return thrust_ext::greedy_segments(thrust::device_system_tag{}, n, fits, allocator);
+}
+
+THRUST_EXT_NAMESPACE_END
