@@ -275,6 +275,7 @@ void add_wrap_rows() {
   add_rows("all 3 under 5000", uniform(3, 3), ext::wrap_before(5000));
   add_rows("half zeros under 20", digits_and_zeros{}, ext::wrap_before(20));
   add_rows("up to 2^24 under 2^30", uniform(0, 1 << 24), ext::wrap_before(1 << 30));
+  add_rows("up to 2^24 under 2^29", uniform(0, 1 << 24), ext::wrap_before(1 << 29));
   add_rows("up to 2^21 under 2^30", uniform(0, 1 << 21), ext::wrap_before(1 << 30));
   add_rows("up to 2^32 under 2^38", uniform(0, i64{1} << 32), ext::wrap_before(i64{1} << 38));
   add_rows("-3..9 under 100", uniform(-3, 9), ext::wrap_before(100));

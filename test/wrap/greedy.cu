@@ -34,9 +34,9 @@ longs padded_by_tree(const std::vector<T>& items, const Rule& rule, const ints& 
   for (std::size_t i = 1; i < keys.size(); ++i) {
     breaks[i / 32] |= (keys[i] != keys[i - 1] ? 1U : 0U) << (i % 32);
   }
-  longs nodes(detail::padded_tree::node_count(n));
-  const detail::padded_tree tree{nodes.data(), n};
-  const detail::store_padded_leaf<const T*> store{
+  longs nodes(detail::max_tree<i64, i64>::node_count(n));
+  const detail::max_tree<i64, i64> tree{nodes.data(), n};
+  const detail::store_padded_leaf<i64, const T*> store{
       detail::make_step<T>(rule), items.data(), {breaks.data()}, tree, nullptr};
   for (int shift = 0; n >> shift > 0; shift += 2) {
     for (i64 k = 0; k < n >> shift; ++k) {
@@ -45,7 +45,7 @@ longs padded_by_tree(const std::vector<T>& items, const Rule& rule, const ints& 
   }
   longs offsets = {0};
   while (offsets.back() < n) {
-    offsets.push_back(detail::next_by_padding{tree}(offsets.back(), 1));
+    offsets.push_back(detail::next_by_padding<i64>{tree}(offsets.back(), 1));
   }
   return offsets;
 }

@@ -118,6 +118,19 @@ TEST_CASE("large items and thresholds give the loop's result") {
   }
 }
 
+TEST_CASE("items and sums may start at any address") {
+  const ints items = random_values(40000, 0, 9, 11);
+  for (const int threshold : {20, 900, 9000}) {
+    for (const int shift : {0, 1, 2}) {
+      const auto input = to_device(join<int>({ints(shift), items}));
+      device<int> out(items.size() + 2);
+      ext::wrap_scan(input.begin() + shift, input.end(), out.begin() + (2 - shift), threshold);
+      CHECK(first_difference(take(out.begin() + (2 - shift), 40000),
+                             wrap_loop<int>(items, ext::wrap_before(threshold)).sums) == nowhere);
+    }
+  }
+}
+
 TEST_CASE("a stream scanned in chunks equals one scan") {
   STATIC_CHECK(std::is_trivially_copyable_v<ext::wrap_state<int>>);
   const i64 n = small_tests ? 30000 : 300000;

@@ -34,28 +34,35 @@ struct max_tree {
     }
   }
 
-  //! The furthest end, up to `stop`, for which `fits(end, peak)` holds of `peak` and the leaves
-  //! from `last` to that end. `fits` must stay false once it is.
-  template <class Fits>
-  THRUST_EXT_HOST_DEVICE Index extend(Index last, Index stop, T peak, const Fits& fits) const {
-    for (int ceiling = (8 * sizeof(Index)) - 4; ceiling >= 0;) {
-      const int zeros = ::cuda::std::countr_zero(static_cast<std::make_unsigned_t<Index>>(last));
-      const int shift = lesser(zeros & -fan_shift, ceiling);
-      const Index end = last + (Index{1} << shift);
-      const T joined = end <= stop ? larger(peak, level(shift)[last >> shift]) : peak;
-      if (end <= stop && fits(end, joined)) {
-        last = end;
-        peak = joined;
-      } else {
-        ceiling = shift - fan_shift;
+  //! Grows a range from `last`, up to `stop`, while `takes(end, node)` accepts the node that would
+  //! bring it to that end. It must accept a node exactly if it would accept each of its leaves.
+  template <class Takes>
+  THRUST_EXT_HOST_DEVICE Index extend(Index last, Index stop, Takes takes) const {
+    // Returns whether it took the node at `last` and all its later siblings.
+    const auto cross = [&](int shift) {
+      const T* const row = level(shift);
+      const Index parent_end = ((last >> shift) | ((1 << fan_shift) - 1)) + 1;
+      const Index end = lesser(parent_end, stop >> shift);
+      Index k = last >> shift;
+      while (k < end && takes((k + 1) << shift, row[k])) {
+        ++k;
       }
+      last = k << shift;
+      return k == parent_end;
+    };
+    int shift = 0;
+    while (cross(shift)) {
+      shift += fan_shift;
+    }
+    while (shift > 0) {
+      cross(shift -= fan_shift);
     }
     return last;
   }
 
   //! The first leaf in [first, stop) that is above `bound`, or `stop`.
   THRUST_EXT_HOST_DEVICE Index first_above(Index first, Index stop, T bound) const {
-    return extend(first, stop, bound, [bound](Index /*end*/, T peak) { return peak <= bound; });
+    return extend(first, stop, [bound](Index /*end*/, T node) { return node <= bound; });
   }
 };
 

@@ -15,16 +15,14 @@ namespace detail {
 template <class Item>
 using padded_step = wrap_step<Item, wrap_mode::padded>;
 
-using padded_tree = max_tree<std::int64_t, std::int64_t>;
-
 //! An item's leaf is the complement of the most items that a segment with it may have, so that the
 //! largest leaf sets the limit. At a key break it is that number itself, which admits no segment.
-template <class Items>
+template <class Index, class Items>
 struct store_padded_leaf {
   padded_step<value_t<Items>> step;
   Items items;
   key_breaks breaks;
-  padded_tree tree;
+  max_tree<Index, Index> tree;
   std::int64_t* first_negative;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
@@ -32,7 +30,7 @@ struct store_padded_leaf {
     if (item < 0) {
       detail::atomic_lower(first_negative, i);
     }
-    int128 most = step.limit < 0 ? 0 : step.max_items;
+    int128 most = step.limit < 0 ? 0 : lesser<std::int64_t>(step.max_items, tree.size);
     if (item > 0 && most > 0) {
       most = lesser<int128>(
           most, in_range<std::uint64_t>(step.limit)
@@ -40,18 +38,24 @@ struct store_padded_leaf {
                     : step.limit / item);
     }
     const bool is_break = breaks.from(i).at(static_cast<int>(i % 32));
-    tree.level(0)[i] = static_cast<std::int64_t>(is_break ? most : ~most);
+    tree.level(0)[i] = static_cast<Index>(is_break ? most : ~most);
   }
 };
 
+template <class Index>
 struct next_by_padding {
-  padded_tree tree;
+  max_tree<Index, Index> tree;
 
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t first, std::int64_t /*guess*/) const {
-    const std::int64_t own = tree.level(0)[first];
-    return tree.extend(
-        first + 1, tree.size, lesser(own, ~own),
-        [first](std::int64_t last, std::int64_t peak) { return last - first <= ~peak; });
+  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t head, std::int64_t /*guess*/) const {
+    const auto first = static_cast<Index>(head);
+    const Index own = tree.level(0)[first];
+    Index most = larger(own, ~own);
+    return tree.extend(first + 1, tree.size, [&](Index last, Index node) {
+      const Index joined = lesser(most, ~node);
+      const bool fits = last - first <= joined;
+      most = fits ? joined : most;
+      return fits;
+    });
   }
 };
 
@@ -88,15 +92,19 @@ void mark_padded_heads(Executor& executor, const padded_step<value_t<Items>>& st
     negative = detail::mark_padded_on_host(step, items, breaks, n, {words});
   } else {
 #ifdef __CUDACC__
-    negative = executor.run([&](gpu::workspace space) {
-      auto* const found = space.take<std::int64_t>(1);
-      const padded_tree tree = gpu::take_tree<std::int64_t>(space, n);
-      detail::store(space, found, n);
-      space.for_each(n, store_padded_leaf<Items>{step, items, breaks, tree, found});
-      gpu::enqueue_tree(space, tree, {});
-      gpu::enqueue_greedy_heads(space, next_by_padding{tree}, n, words);
-      return space.fetch(found);
-    });
+    const auto mark = [&](auto size) {
+      using index = decltype(size);
+      return executor.run([&](gpu::workspace space) {
+        auto* const found = space.take<std::int64_t>(1);
+        const auto tree = gpu::take_tree<index>(space, size);
+        detail::store(space, found, n);
+        space.for_each(n, store_padded_leaf<index, Items>{step, items, breaks, tree, found});
+        gpu::enqueue_tree(space, tree, {});
+        gpu::enqueue_greedy_heads(space, next_by_padding<index>{tree}, n, words);
+        return space.fetch(found);
+      });
+    };
+    negative = n <= longest_batch ? mark(static_cast<int>(n)) : mark(n);
 #endif
   }
   if (negative < n) {

@@ -39,6 +39,8 @@ inline constexpr int widest_window = 768;
 inline constexpr int longest_cell_shift = 12;
 //! From 2^this hops in a strip, linking all its items is faster than hopping.
 inline constexpr int dense_hops_shift = 4;
+//! Such links are searched for this far.
+inline constexpr int dense_span = 64;
 //! Composing more tables at once saves launches, and lengthens the walk through them.
 inline constexpr int map_fan = 16;
 
@@ -69,6 +71,7 @@ inline constexpr int chain_threads = 128;
 inline constexpr int float_route_threads = 256;
 inline constexpr int crossing_threads = 128;
 inline constexpr int replay_warps = 2;
+inline constexpr int replay_blocks = 8;
 
 }  // namespace gpu
 

@@ -27,9 +27,14 @@ class chain_bundle {
 
   struct storage {
     alignas(widest_access) Local before[strip_size + 4];  // the sum before each item of the strip
-    Local bounds[widest_window];  // the largest of the strip's sums that the open segment takes
+    union {
+      Local bounds[widest_window];  // the largest of the strip's sums that the open segment takes
+      struct {
+        Local few_bounds[dense_span];
+        std::uint16_t last[strip_size];
+      } dense;
+    };
     ages chains[widest_window];
-    std::uint16_t last[strip_size];
     group_breaks breaks[strip_groups];
   };
 
@@ -65,52 +70,103 @@ class chain_bundle {
     __syncwarp();
     Local younger = 0;
     Local untested = 0;
-    for (count_ = 0; count_ < most; count_ += warp_size) {
-      const int age = count_ + lane_index() + 1;
-      const Local item = narrow(detail::read(input_.items, cut - age));
-      const Local sum = younger + gpu::warp_inclusive_sum(item);
-      if (Input::step_type::own_item_tested == 0 && count_ == 0) {
-        untested = gpu::lane_value(item, 0);
+    for (count_ = 0; count_ < most;) {
+      const auto items = detail::tabulate<4>([&](int g) {
+        return detail::read(input_.items, cut - count_ - (g * warp_size) - lane_index() - 1);
+      });
+#pragma unroll
+      for (int g = 0; g < 4 && count_ < most; ++g, count_ += warp_size) {
+        const int age = count_ + lane_index() + 1;
+        const Local item = narrow(items.at[g]);
+        const Local sum = younger + gpu::warp_inclusive_sum(item);
+        if (Input::step_type::own_item_tested == 0 && count_ == 0) {
+          untested = gpu::lane_value(item, 0);
+        }
+        memory_.bounds[age - 1] = limit_ - sum;
+        memory_.chains[age - 1] = {static_cast<std::uint16_t>(age),
+                                   static_cast<std::uint16_t>(age)};
+        const unsigned oldest =
+            __ballot_sync(all_lanes, sum - untested > limit_ || age >= max_items_ || age == cut ||
+                                         input_.breaks.at(cut - age));
+        if (oldest != 0) {
+          count_ += __ffs(static_cast<int>(oldest));
+          return true;
+        }
+        younger = gpu::lane_value(sum, warp_size - 1);
       }
-      memory_.bounds[age - 1] = limit_ - sum;
-      memory_.chains[age - 1] = {static_cast<std::uint16_t>(age), static_cast<std::uint16_t>(age)};
-      const unsigned oldest =
-          __ballot_sync(all_lanes, sum - untested > limit_ || age >= max_items_ || age == cut ||
-                                       input_.breaks.at(cut - age));
-      if (oldest != 0) {
-        count_ += __ffs(static_cast<int>(oldest));
-        return true;
-      }
-      younger = gpu::lane_value(sum, warp_size - 1);
     }
     return false;
   }
 
-  //! Takes the chains through the whole strips [first, cut), stores in `table` the age that each
-  //! has reached, and merges them. Returns false if a segment is too long or an item unsuitable.
-  __device__ bool run(int first, int cut, std::uint16_t* table) {
+  //! Starts loading the strip at `first`, unless that has begun.
+  __device__ void fetch(int first) {
     if (first != fetched_from_) {
       fetched_ = gpu::load_strip(input_.items, first, n_);
+      fetched_from_ = first;
     }
-    for (; first < cut; first += strip_size) {
-      const Local total = scan_fetched();
-      fetched_ = gpu::load_strip(input_.items, first + strip_size, n_);
-      cross_strip(first, total);
-    }
-    fetched_from_ = cut;
-    const bool too_old = merge(table, lesser(cut, int{widest_window}));
-    return !__any_sync(all_lanes, too_old || (seen_ & forbidden_) != 0);
   }
 
-  //! For strips that the chains skip.
-  __device__ bool has_negative(int first, int last) const {
+  //! Takes the chains through the fetched strip, and fetches that at `following`.
+  __device__ void cross(int following) {
+    const int first = fetched_from_;
+    const Local total = scan_fetched();
+    fetch(following);
+    cross_strip(first, total);
+  }
+
+  //! The age of this lane's chain, or of the last.
+  __device__ int own_age() const {
+    __syncwarp();
+    return memory_.chains[lesser(lane_index(), count_ - 1)].now;
+  }
+
+  //! Whether the sums of the strips crossed so far were exact, and rose.
+  __device__ bool were_items_suitable() const {
+    return !__any_sync(all_lanes, (seen_ & forbidden_) != 0);
+  }
+
+  //! Stores in `table` the age that each chain has reached since the last cut, and merges the
+  //! chains. Returns whether none is older than `most`.
+  __device__ bool merge(std::uint16_t* table, int most) {
+    bool too_old = false;
+    int kept = 0;
+    int previous = 0;
+    for (int k = lane_index(); k - lane_index() < count_; k += warp_size) {
+      const ages own = k < count_ ? memory_.chains[k] : ages{0, 0};
+      const Local bound = k < count_ ? memory_.bounds[k] : 0;
+      const int neighbour = __shfl_up_sync(all_lanes, int{own.now}, 1);
+      const bool stays = k < count_ && own.now != (lane_index() == 0 ? previous : neighbour);
+      const unsigned staying = __ballot_sync(all_lanes, stays);
+      __syncwarp();
+      if (k < count_) {
+        table[own.at_cut - 1] = own.now;
+      }
+      if (stays) {
+        const int slot = kept + __popc(staying & ((1U << lane_index()) - 1));
+        memory_.chains[slot] = {own.now, own.now};
+        memory_.bounds[slot] = bound;
+      }
+      too_old |= own.now > most;
+      kept += __popc(staying);
+      previous = gpu::lane_value(int{own.now}, warp_size - 1);
+    }
+    count_ = kept;
+    return !__any_sync(all_lanes, too_old);
+  }
+
+  //! For strips that the chains skip: the fetched one, and those before it from `first` on.
+  __device__ bool has_negative(int first) const {
     bits seen = 0;
-#pragma unroll 2
-    for (; sign_bit != 0 && first < last; first += strip_size) {
-      for (const auto& slice : gpu::load_strip(input_.items, first, INT32_MAX).at) {
+    const auto note = [&](const strip_items<item_type>& items) {
+      for (const auto& slice : items.at) {
         seen |= slice.at[0] | slice.at[1] | slice.at[2] | slice.at[3];
       }
+    };
+#pragma unroll 3
+    for (; sign_bit != 0 && first < fetched_from_; first += strip_size) {
+      note(gpu::load_strip(input_.items, first, INT32_MAX));
     }
+    note(fetched_);
     return __any_sync(all_lanes, (seen & sign_bit) != 0);
   }
 
@@ -150,18 +206,37 @@ class chain_bundle {
     return gpu::lane_value(gpu::warp_inclusive_sum(__popc(own.word)), warp_size - 1);
   }
 
-  //! Where the item limit or a key ends the segment that begins at `head`.
-  __device__ int forced_end(int head) const {
-    if (!input_.breaks.exist()) {
-      return head + max_items_;
-    }
-    return lesser(head + max_items_, memory_.breaks[larger(head, 0) / warp_size].first_after(head));
+  __device__ int next_break(int head) const {
+    return memory_.breaks[larger(head, 0) / warp_size].first_after(head);
   }
 
-  //! The head after `head`, or any place past the strip.
-  __device__ int next_head(int head, Local bound, Local top, int forced) const {
-    const int found = larger(gpu::count_at_most<strip_size>(tested(), bound), head + 1);
-    return bound < top ? lesser(found, forced) : forced;
+  //! Sets `last` to a later head on each item's chain: the last of the strip, or the last before a
+  //! long segment.
+  __device__ void link_all_items() const {
+    const auto start_of = [](int g) {
+      const int after = (g * warp_size) + lane_index() + 1;
+      return (g + 1) * warp_size <= strip_size - dense_span ? after : strip_size - dense_span;
+    };
+    int next[strip_groups];
+#pragma unroll
+    for (int g = 0; g < strip_groups; ++g) {
+      const int place = (g * warp_size) + lane_index();
+      const int start = start_of(g);
+      next[g] =
+          start + gpu::count_at_most<dense_span>(tested() + start, memory_.before[place] + limit_);
+      next[g] = lesser(start > place ? next[g] : larger(next[g], place + 1), place + max_items_);
+    }
+    if (input_.breaks.exist()) {
+#pragma unroll
+      for (int g = 0; g < strip_groups; ++g) {
+        next[g] = lesser(next[g], memory_.breaks[g].first_after((g * warp_size) + lane_index()));
+      }
+    }
+#pragma unroll
+    for (int g = 0; g < strip_groups; ++g) {
+      next[g] = next[g] < start_of(g) + dense_span - 1 ? next[g] : strip_size;
+    }
+    gpu::follow_links(next, strip_size, memory_.dense.last);
   }
 
   __device__ const Local* tested() const {
@@ -173,60 +248,32 @@ class chain_bundle {
     // Where segments are short, it is faster to link every item to the last head on its chain.
     const int hops_shift = count_ > warp_size ? dense_hops_shift - 1 : dense_hops_shift;
     const int keys = input_.breaks.exist() ? stage_breaks(first) : 0;
-    const bool is_dense = total >> hops_shift > limit_ || max_items_ <= strip_size >> hops_shift ||
-                          keys >> hops_shift != 0;
+    const bool is_dense =
+        count_ <= dense_span && (total >> hops_shift > limit_ || keys >> hops_shift != 0 ||
+                                 max_items_ <= strip_size >> hops_shift);
     if (is_dense) {
-      int next[strip_groups];
-#pragma unroll
-      for (int g = 0; g < strip_groups; ++g) {
-        const int place = (g * warp_size) + lane_index();
-        next[g] = next_head(place, memory_.before[place] + limit_, top, forced_end(place));
-      }
-      gpu::follow_links(next, strip_size, memory_.last);
+      link_all_items();
     }
     for (int k = lane_index(); k < count_; k += warp_size) {
       Local bound = memory_.bounds[k];
       int head = -memory_.chains[k].now;
-      for (int forced = forced_end(head); bound < top || forced < strip_size;
-           forced = forced_end(head)) {
-        const int next = next_head(head, bound, top, forced);
+      while (true) {
+        int next = head + max_items_;
+        if (input_.breaks.exist()) {
+          next = lesser(next, next_break(head));
+        }
+        if (bound < top) {
+          next = lesser(next, larger(gpu::count_at_most<strip_size>(tested(), bound), head + 1));
+        }
         if (next >= strip_size) {
           break;
         }
-        head = is_dense ? memory_.last[next] : next;
+        head = is_dense ? memory_.dense.last[next] : next;
         bound = memory_.before[head] + limit_;
       }
       memory_.bounds[k] = bound - total;
       memory_.chains[k].now = static_cast<std::uint16_t>(strip_size - head);
     }
-  }
-
-  //! Returns whether a chain of this lane's is older than `most`.
-  __device__ bool merge(std::uint16_t* table, int most) {
-    bool too_old = false;
-    int kept = 0;
-    int previous = 0;
-    for (int k = lane_index(); k - lane_index() < count_; k += warp_size) {
-      const ages own = k < count_ ? memory_.chains[k] : ages{0, 0};
-      const Local bound = k < count_ ? memory_.bounds[k] : 0;
-      const int neighbour = __shfl_up_sync(all_lanes, int{own.now}, 1);
-      const bool stays = k < count_ && own.now != (lane_index() == 0 ? previous : neighbour);
-      const unsigned staying = __ballot_sync(all_lanes, stays);
-      __syncwarp();
-      if (k < count_) {
-        table[own.at_cut - 1] = own.now;
-      }
-      if (stays) {
-        const int slot = kept + __popc(staying & ((1U << lane_index()) - 1));
-        memory_.chains[slot] = {own.now, own.now};
-        memory_.bounds[slot] = bound;
-      }
-      too_old |= own.now > most;
-      kept += __popc(staying);
-      previous = gpu::lane_value(int{own.now}, warp_size - 1);
-    }
-    count_ = kept;
-    return too_old;
   }
 
   const Input& input_;

@@ -32,7 +32,8 @@ struct gate {
 //! The input is scanned in batches of at most `longest_batch` items. This is reset for each.
 struct batch_flags {
   int route;
-  int first_unfit;  // the first position whose sum the output cannot hold
+  int first_unfit;       // the first position whose sum the output cannot hold
+  unsigned blocks_done;  // of the replay
 };
 
 template <class Item>

@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(crossing_threads)
       const int count = (element % float_window) + 1;
       wrap_state<Item> state = control->so_far.state;
       if (chunk > 0) {
-        state = {gpu::sum_segment(input.items + ((chunk * float_chunk) - count), count), count};
+        state = {gpu::sum_segment(input.items, chunk * float_chunk, count), count};
       }
       do {
         if (--patience < 0) {

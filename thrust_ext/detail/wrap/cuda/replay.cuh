@@ -2,6 +2,7 @@
 // A warp's 32 chunks pass through a tile on chip, so that device memory sees only whole lines.
 #pragma once
 
+#include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/cuda/control.cuh>
 
@@ -22,7 +23,9 @@ class chunk_replay {
 
   //! Each visit to a chunk moves 256 bytes: scattered 128-byte lines waste much of the bandwidth.
   static constexpr int visit_items = sizeof(slot) <= 4 ? 64 : 32;
-  using tile = slot[warp_size][visit_items + 1];
+  static constexpr int width = lesser<int>(widest_access / sizeof(slot), 4);
+  using slot_vector = vector<slot, width>;
+  using tile = slot_vector[warp_size][(visit_items / width) + 1];
 
   __device__ chunk_replay(const Job& job, int n, const chunk_states<item_type>& chunks,
                           wrap_control<item_type>* control, tile& memory)
@@ -41,11 +44,16 @@ class chunk_replay {
           job_.breaks.exist() || __any_sync(all_lanes, job_.step.is_capped(entry));
       auto open = job_.step.enter(entry);
       const int corner = first_chunk << chunks_.shift;
-      for (int done = 0; done < size && corner + done < n_; done += visit_items) {
-        load(corner + done);
+      const int end = lesser(size, n_ - corner);
+      fetch(corner);
+      for (int done = 0; done < end; done += visit_items) {
+        stage();
+        if (done + visit_items < end) {
+          fetch(corner + done + visit_items);
+        }
         for (int place = 0; place < visit_items && done + place < length; place += warp_size) {
           run_group_at(open, outcome, has_forced_cuts, start, done + place, length,
-                       &tile_[lane_index()][place]);
+                       &tile_[lane_index()][place / width]);
         }
         store(corner + done);
       }
@@ -63,37 +71,43 @@ class chunk_replay {
   }
 
  private:
-  //! Calls `visit(lane, place, position)` for this lane's share of the tile whose corner is given.
-  template <class Visit>
-  __device__ void for_tile(int corner, Visit visit) const {
+  //! Calls `visit(turn, lane, place)` for this lane's share of the tile, `Width` places at a time.
+  template <int Width, class Visit>
+  __device__ static void for_tile(Visit visit) {
+    constexpr int across = lesser(visit_items / Width, int{warp_size});
 #pragma unroll
-    for (int lane = 0; lane < warp_size; ++lane) {
-#pragma unroll
-      for (int group = 0; group < visit_items / warp_size; ++group) {
-        const int place = (group * warp_size) + lane_index();
-        visit(lane, group, place, corner + (lane << chunks_.shift) + place);
-      }
+    for (int turn = 0; turn < visit_items / Width; ++turn) {
+      const int first = turn * warp_size * Width;
+      visit(turn, (first / visit_items) + (lane_index() / across),
+            (first % visit_items) + (lane_index() % across * Width));
     }
   }
 
-  __device__ void load(int corner) {
-    item_type loaded[warp_size][visit_items / warp_size];
-    for_tile(corner, [&](int lane, int group, int, int position) {
-      loaded[lane][group] = position < n_ ? detail::read(job_.items, position) : item_type{};
+  __device__ void fetch(int corner) {
+    for_tile<width>([&](int turn, int lane, int place) {
+      fetched_[turn] =
+          detail::load_vector<width>(job_.items, corner + (lane << chunks_.shift) + place, n_);
     });
-    for_tile(corner, [&](int lane, int group, int place, int) {
-      tile_[lane][place].item = loaded[lane][group];
+  }
+
+  __device__ void stage() {
+    for_tile<width>([&](int turn, int lane, int place) {
+      tile_[lane][place / width] =
+          detail::tabulate<width>([&](int k) { return slot{fetched_[turn].at[k]}; });
     });
     __syncwarp();
   }
 
+  //! Whole vectors go straight to aligned memory. Any other output is written by neighbouring
+  //! lanes.
   __device__ void store(int corner) {
     __syncwarp();
     if constexpr (writes_sums) {
-      if (job_.sink.writes) {
-        for_tile(corner, [&](int lane, int, int place, int position) {
-          if (position < n_) {
-            detail::write(job_.sink.out, position, tile_[lane][place].result);
+      if (job_.sink.writes && !store_vectors(job_.sink.out, corner)) {
+        for_tile<1>([&](int /*turn*/, int lane, int place) {
+          if (const int position = corner + (lane << chunks_.shift) + place; position < n_) {
+            detail::write(job_.sink.out, position,
+                          tile_[lane][place / width].at[place % width].result);
           }
         });
       }
@@ -101,36 +115,63 @@ class chunk_replay {
     }
   }
 
+  template <class Output>
+  __device__ bool store_vectors([[maybe_unused]] const Output& out, [[maybe_unused]] int corner) {
+    if constexpr (std::is_same_v<Output, result_type*>) {
+      if (corner + ((warp_size - 1) << chunks_.shift) + visit_items <= n_ &&
+          detail::is_aligned(out, alignof(vector<result_type, width>))) {
+        for_tile<width>([&](int /*turn*/, int lane, int place) {
+          const slot_vector slots = tile_[lane][place / width];
+          detail::store_aligned(out + corner + (lane << chunks_.shift) + place,
+                                detail::tabulate<width>([&](int k) { return slots.at[k].result; }));
+        });
+        return true;
+      }
+    }
+    return false;
+  }
+
   //! Up to 32 items from `place` in the chunk at `start`.
   template <class Sum>
   __device__ void run_group_at(cursor<Sum>& open, typename Job::outcome& outcome,
                                bool has_forced_cuts, int start, int place, int length,
-                               slot* slots) const {
+                               slot_vector* slots) const {
     const auto step = job_.step.local();
     const std::uint32_t breaks = job_.breaks.word(start + place);
     std::uint32_t heads = 0;
-    const auto read = [&](int k) { return slots[k].item; };
-    const auto record = [&](int k, bool starts) {
+    const auto record = [&]([[maybe_unused]] slot& to, int k, [[maybe_unused]] bool starts) {
       if constexpr (writes_sums) {
         result_type result{};
         if (!detail::convert_exactly(open.sum, result)) {
           result = result_type{};
           outcome = outcome.failed() ? outcome : typename Job::outcome{{open.sum, 0}, place + k};
         }
-        slots[k].result = result;
+        to.result = result;
       } else {
         heads |= std::uint32_t{starts} << k;
+      }
+    };
+    slot_vector held{};
+    const auto read = [&](int k) {
+      held = k % width == 0 ? slots[k / width] : held;
+      return held.at[k % width].item;
+    };
+    const auto visit = [&](int k, bool starts) {
+      record(held.at[k % width], k, starts);
+      if (writes_sums && k % width == width - 1) {
+        slots[k / width] = held;
       }
     };
     if (place + warp_size > length) {
       for (int k = 0; place + k < length; ++k) {
         const bool forced = step.is_full(open, place + k) || ((breaks >> k) & 1) != 0;
-        record(k, step.advance(open, static_cast<Sum>(read(k)), place + k, forced));
+        slot& own = slots[k / width].at[k % width];
+        record(own, k, step.advance(open, static_cast<Sum>(own.item), place + k, forced));
       }
     } else if (has_forced_cuts) {
-      gpu::run_group<true>(step, open, place, breaks, read, record);
+      gpu::run_group<true>(step, open, place, breaks, read, visit);
     } else {
-      gpu::run_group<false>(step, open, place, 0, read, record);
+      gpu::run_group<false>(step, open, place, 0, read, visit);
     }
     if constexpr (!writes_sums) {
       job_.sink.words[(start + place) / warp_size] = heads;
@@ -142,38 +183,42 @@ class chunk_replay {
   const chunk_states<item_type>& chunks_;
   wrap_control<item_type>* control_;
   tile& tile_;
+  vector<item_type, width> fetched_[visit_items / width]{};
 };
-
-template <class Job>
-__global__ void __launch_bounds__(replay_warps* warp_size)
-    replay_chunks(Job job, int n, chunk_states<typename Job::item_type> chunks,
-                  wrap_control<typename Job::item_type>* control) {
-  __shared__ cub::Uninitialized<typename chunk_replay<Job>::tile> memory[replay_warps];
-  const int first_chunk = warp_index() * warp_size;
-  if (chunks.route.is_open() && !control->so_far.failed() && first_chunk < chunks.count) {
-    chunk_replay<Job>(job, n, chunks, control, memory[warp_in_block()].Alias()).run(first_chunk);
-  }
-}
 
 //! Adds a replayed batch, which starts at `first`, to the outcome of the scan. Of one that will be
 //! replayed again it adds only a failure.
 template <class Item>
-struct finish_batch {
-  chunk_states<Item> chunks;
-  std::int64_t first;
-  bool is_final;
-  wrap_control<Item>* control;
-
-  __device__ void operator()(std::int64_t /*only*/) const {
-    const int unfit = control->flags.first_unfit;
-    if (!chunks.route.is_open() || control->so_far.failed() || (!is_final && unfit == INT32_MAX)) {
-      return;
-    }
-    const bool fits = unfit == INT32_MAX;
+__device__ void finish_batch(const chunk_states<Item>& chunks, std::int64_t first, bool is_final,
+                             wrap_control<Item>* control) {
+  const int unfit = control->flags.first_unfit;
+  const bool fits = unfit == INT32_MAX;
+  if (is_final || !fits) {
     const wrap_state<Item>& last = fits ? control->next : chunks.entries[unfit >> chunks.shift];
     control->so_far = {{last.sum, last.count}, fits ? wrap_outcome<Item>::none : first + unfit};
   }
-};
+}
+
+template <class Job>
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(replay_warps* warp_size, replay_blocks)
+    replay_chunks(Job job, std::int64_t first, int n, bool is_final,
+                  chunk_states<typename Job::item_type> chunks,
+                  wrap_control<typename Job::item_type>* control) {
+  __shared__ cub::Uninitialized<typename chunk_replay<Job>::tile> memory[replay_warps];
+  if (!chunks.route.is_open() || control->so_far.failed()) {
+    return;
+  }
+  if (const int first_chunk = warp_index() * warp_size; first_chunk < chunks.count) {
+    chunk_replay<Job>(job, n, chunks, control, memory[warp_in_block()].Alias()).run(first_chunk);
+  }
+  __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0 &&
+      ::atomicInc(&control->flags.blocks_done, gridDim.x - 1) == gridDim.x - 1) {
+    __threadfence();
+    gpu::finish_batch(chunks, first, is_final, control);
+  }
+}
 
 //! If `checks_first`, writes only once every sum of the batch is known to fit.
 template <class Job>
@@ -182,9 +227,8 @@ void enqueue_replay(const workspace& space, const Job& job, std::int64_t first, 
                     wrap_control<typename Job::item_type>* control) {
   constexpr int threads = replay_warps * warp_size;
   const auto replay = [&](const Job& own, bool is_final) {
-    space.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, own, n,
-                 chunks, control);
-    space.for_each(1, finish_batch<typename Job::item_type>{chunks, first, is_final, control});
+    space.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, own, first,
+                 n, is_final, chunks, control);
   };
   if (checks_first) {
     replay(detail::only_checking(job), false);

@@ -27,7 +27,7 @@ struct begin_batch {
       control->reset();
       control->so_far = {start};
     }
-    control->flags = {by_window, INT32_MAX};
+    control->flags = {by_window, INT32_MAX, 0};
   }
 };
 

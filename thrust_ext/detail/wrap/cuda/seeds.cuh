@@ -3,19 +3,26 @@
 // items.
 #pragma once
 
+#include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/cuda/control.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
+//! The sum, in order, of the `count` items before `cut`.
 template <class Items>
-__device__ batch_sum_t<value_t<Items>> sum_segment(Items items, int count) {
+__device__ batch_sum_t<value_t<Items>> sum_segment(const Items& items, int cut, int count) {
   using sum_type = batch_sum_t<value_t<Items>>;
-  auto sum = static_cast<sum_type>(detail::read(items, 0));
-#pragma unroll 16
-  for (int i = 1; i < count; ++i) {
-    sum = detail::exact_add<sum_type>(sum, detail::read(items, i));
+  constexpr int width = lesser<int>(cache_line_bytes / sizeof(value_t<Items>), warp_size);
+  const int head = cut - count;
+  sum_type sum = 0;
+  for (int first = head & -width; first < cut; first += width) {
+    const auto line = detail::load_vector<width>(items, first, INT32_MAX);
+#pragma unroll
+    for (int k = 0; k < width; ++k) {
+      sum = first + k <= head ? line.at[k] : detail::exact_add<sum_type>(sum, line.at[k]);
+    }
   }
   return sum;
 }
@@ -31,8 +38,7 @@ __global__ void __launch_bounds__(seed_threads)
   if (chunk == 0) {
     chunks.entries[0] = control->so_far.state;
   } else if (const int count = open_count(chunk); count > 0) {
-    chunks.entries[chunk] = {
-        gpu::sum_segment(input.items + ((chunk << chunks.shift) - count), count), count};
+    chunks.entries[chunk] = {gpu::sum_segment(input.items, chunk << chunks.shift, count), count};
   }
 }
 

@@ -5,8 +5,9 @@
 // batch, at a negative item or at a cut where some chain is too old, whether or not it is the true
 // one.
 //
-// Short segments of varied items soon merge into one chain. So a warp first tries the end of a cell
-// alone. If one chain comes out, the items before cannot change it unless one is negative.
+// Short segments of varied items soon merge into one chain, so their cells are mapped from the end
+// backwards. Once all ages lead to the same one, earlier items cannot change it unless one is
+// negative.
 #pragma once
 
 #include <thrust_ext/detail/wrap/cuda/bundle.cuh>
@@ -25,37 +26,67 @@ inline int window_cell_shift(int n) {
 template <class Local>
 inline constexpr int bundle_warps = bundle_block_bytes / sizeof(Local);
 
+//! Maps the cell [cut, end) if no open segment has more items than a warp has lanes. Returns the
+//! table's width, or 0.
+template <class Bundle>
+__device__ __forceinline__ int map_backwards(Bundle& chains, int cut, int end,
+                                             std::uint16_t* table) {
+  int exit = 0;  // of the chain whose age is this lane's number plus 1
+  for (int first = end - strip_size; first >= cut; first -= strip_size) {
+    chains.fetch(first);
+    if (!chains.open(first, warp_size)) {
+      return 0;
+    }
+    chains.cross(larger(first - strip_size, cut));
+    const int age = chains.own_age();
+    exit = first + strip_size == end ? age : gpu::lane_value(exit, (age - 1) % warp_size);
+    if (__any_sync(all_lanes, age > warp_size)) {
+      return 0;
+    }
+    if (__all_sync(all_lanes, exit == gpu::lane_value(exit, 0))) {
+      if (chains.has_negative(cut)) {
+        return 0;
+      }
+      break;
+    }
+  }
+  table[lane_index()] = static_cast<std::uint16_t>(exit);
+  return warp_size;
+}
+
 //! Maps the cells [cell, last_cell), or returns false.
 template <class Bundle, class State>
 __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps, int cell,
                                           int last_cell, int shift, const State& carried,
                                           const volatile int& route) {
-  bool is_open = false;
-  for (int trial = strip_size; cell < last_cell;) {
-    const int end = (cell + 1) << shift;
-    const bool is_trial = trial >> shift == 0;
-    const int first = is_trial ? end - trial : cell << shift;
+  // Chains that have yet to merge go on into the next cell.
+  for (bool is_open = false; cell < last_cell; ++cell) {
+    const int cut = cell << shift;
+    const int end = cut + (1 << shift);
     const bool gave_up = route != by_window;
-    int width = widest_window;
-    if (first == 0) {
-      chains.open(carried);
-      width = 1;
-    } else if (!is_open) {
-      width = chains.open(first, is_trial ? warp_size : widest_window) ? chains.count() : 0;
+    int width = is_open || cut == 0 ? 0 : gpu::map_backwards(chains, cut, end, maps.table(cell));
+    if (width == 0) {
+      chains.fetch(cut);
+      if (cut == 0) {
+        chains.open(carried);
+      } else if (!is_open && !chains.open(cut, widest_window)) {
+        return false;
+      }
+      width = is_open ? widest_window : chains.count();
+      for (int first = cut; first < end; first += strip_size) {
+        chains.cross(first + strip_size);
+      }
+      if (!chains.merge(maps.table(cell), lesser(end, int{widest_window}))) {
+        return false;
+      }
+      is_open = chains.count() > 1;
     }
-    const bool is_mapped = width > 0 && chains.run(first, end, maps.table(cell));
-    if (is_trial && !(is_mapped && chains.count() == 1)) {
-      trial *= 2;
-      continue;
-    }
-    if (!is_mapped || chains.has_negative(cell << shift, first) || __any_sync(all_lanes, gave_up)) {
+    if (__any_sync(all_lanes, gave_up) || !chains.were_items_suitable()) {
       return false;
     }
     if (lane_index() == 0) {
-      maps.widths[cell] = static_cast<std::uint16_t>(is_trial ? 1 : width);
+      maps.widths[cell] = static_cast<std::uint16_t>(width);
     }
-    is_open = !is_trial;
-    ++cell;
   }
   return true;
 }
