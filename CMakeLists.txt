@@ -12,6 +12,10 @@ target_include_directories(thrust_ext INTERFACE $<BUILD_INTERFACE:${PROJECT_SOUR
 target_compile_features(thrust_ext INTERFACE cxx_std_17)
 include(cmake/link_thrust.cmake)
 
+option(THRUST_EXT_INSTALL "Install the headers and the package" ${PROJECT_IS_TOP_LEVEL})
+if(THRUST_EXT_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(NOT PROJECT_IS_TOP_LEVEL)
   thrust_ext_link_thrust(thrust_ext)
   return()
@@ -20,7 +24,6 @@ endif()
 option(BUILD_TESTING "Build the tests and the examples" ON)
 option(THRUST_EXT_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
 option(THRUST_EXT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-include(cmake/install.cmake)
 
 if(BUILD_TESTING OR THRUST_EXT_BUILD_EXAMPLES OR THRUST_EXT_BUILD_BENCHMARKS)
   include(cmake/programs.cmake)

@@ -1,4 +1,4 @@
-thrust_ext_program(scoreboard sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
+thrust_ext_program(scoreboard jobs.cu sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
                    segments.cu wrap.cu greedy.cu main.cu)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)

@@ -9,13 +9,12 @@ import importlib.util
 import statistics
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from results import Row, read_rows, write_rows
+from torch_jobs import Call, TorchJobs
 
-Call = Callable[[], object]
 TYPES = {"uint8", "int16", "int32", "int64", "float16", "float32", "float64"}
 KEY_RANGES = {
     "24 bits": (100, 365, 200),
@@ -69,7 +68,7 @@ class Framework:
         """The call that does the row's job, if the framework has one."""
         name = self.row.call
 
-        if name == "argsort" and self.row.shape in KEY_RANGES:
+        if self.row.interface == "job" or (name == "argsort" and self.row.shape in KEY_RANGES):
             return self.own_job()
         if self.dtype not in TYPES or self.row.interface == "reduce":
             return None
@@ -113,6 +112,9 @@ class PyTorch(Framework):
 
     def own_job(self) -> Call | None:
         torch, name = self.xp, self.row.call
+        if self.row.interface == "job":
+            job: Call = getattr(TorchJobs(torch, self.row), name)()
+            return job
         if name in ("expand", "make_expand_iterator"):
             counts, values = self.counts(), self.numbers(self.facts["segments"])
             total = int(counts.sum())

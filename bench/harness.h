@@ -97,6 +97,7 @@ void add_sort_rows();
 void add_segment_sort_rows();
 void add_wrap_rows();
 void add_greedy_rows();
+void add_job_rows();
 
 #ifdef __CUDACC__
 inline void check(cudaError_t code) {

@@ -18,6 +18,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
 
 namespace bench {
 
@@ -140,6 +143,24 @@ class items<zipped> {
 template <class T>
 double bytes_of(i64 count) {
   return static_cast<double>(count) * sizeof(T);
+}
+
+//! A column of a public data set, or nothing if that is missing.
+template <class T>
+std::vector<T> real_column(const std::string& name, int index, int columns) {
+  const char* const folder = std::getenv("THRUST_EXT_DATA_DIR");
+  std::ifstream file(std::string(folder == nullptr ? "." : folder) + "/" + name);
+  std::vector<T> column;
+  int place = 0;
+  for (double value = 0; file >> value; ++place) {
+    if (place % columns == index) {
+      column.push_back(static_cast<T>(value));
+    }
+  }
+  if (column.empty()) {
+    std::fprintf(stderr, "Skipping some rows: $THRUST_EXT_DATA_DIR/%s is missing\n", name.c_str());
+  }
+  return column;
 }
 
 enum class lengths : std::uint8_t { tiny, brief, long_, sparse, pareto, giant };

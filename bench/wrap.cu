@@ -12,9 +12,6 @@
 #include <thrust/gather.h>
 #include <thrust/host_vector.h>
 
-#include <cstdlib>
-#include <fstream>
-
 namespace bench {
 namespace {
 
@@ -241,15 +238,8 @@ void add_rows(const std::string& shape, Draw draw_item, ext::wrap_rule<T, Mode> 
 }
 
 void add_requests() {
-  const char* const folder = std::getenv("THRUST_EXT_DATA_DIR");
-  std::ifstream file(std::string(folder == nullptr ? "." : folder) + "/requests.txt");
-  std::vector<int> tokens;
-  for (int context = 0, generated = 0; file >> context >> generated;) {
-    tokens.push_back(context);
-  }
+  const auto tokens = real_column<int>("requests.txt", 0, 2);
   if (tokens.empty()) {
-    std::fputs("Skipping the request trace: $THRUST_EXT_DATA_DIR/requests.txt is missing\n",
-               stderr);
     return;
   }
   add({"wrap", "wrap_scan", "eager", "int32", "requests under 65536", size::large},

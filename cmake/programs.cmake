@@ -32,10 +32,11 @@ target_compile_definitions(thrust_ext_settings INTERFACE
   THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_EXT_SYSTEM})
 target_compile_options(thrust_ext_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
 if(THRUST_EXT_WERROR)
   target_compile_options(thrust_ext_settings INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+    $<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,-Werror=all-warnings,-Werror>)
 endif()
 if(THRUST_EXT_SANITIZE)
   # Thrust's device_reference forms null references that it never reads.

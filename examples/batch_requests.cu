@@ -1,50 +1,25 @@
-// Batches requests under a token budget, and counts the padding that makes each batch's requests as
-// long as its longest. A row is: context tokens, generated tokens.
+// Runs jobs/batching.h on requests, with made-up tokens. A row is: context tokens, generated
+// tokens.
 //
-//     5000 3000 | 400 7000 | 3000   ->   totals 8000 7400 3000, padding 2000 + 6600 + 0
-#include <thrust_ext/reduce_segments.h>
-#include <thrust_ext/segment_iterators.h>
-#include <thrust_ext/sort.h>
-#include <thrust_ext/wrap_scan.h>
-#include <thrust_ext/wrap_segments.h>
+//     20000 30000 | 400 21000 3000 | 40000   ->   widths 30000 21000 40000
 
-#include <thrust/reduce.h>
-
+#include "jobs/batching.h"
+#include "jobs/loops.h"
 #include "support.h"
 
 namespace {
 
-using column = thrust::device_vector<std::int64_t>;
-constexpr int budget = 8192;
-
-void report(const char* title, const column& tokens) {
-  const auto batches = thrust_ext::wrap_segments(tokens.begin(), tokens.end(), budget);
-  column totals(batches.segment_count());
-  column longest(batches.segment_count());
-  thrust_ext::reduce_segments(tokens.begin(), batches, totals.begin());
-  thrust_ext::reduce_segments(tokens.begin(), batches, longest.begin(), std::int64_t{0},
-                              cuda::maximum<>{});
-  const auto padded = thrust_ext::expanded(longest.begin(), batches);
-  const auto padding =
-      thrust::reduce(padded.begin(), padded.end()) - thrust::reduce(totals.begin(), totals.end());
-
-  column sums(tokens.size());
-  thrust_ext::wrap_scan(tokens.begin(), tokens.end(), sums.begin(), budget);
-  std::cout << title << ": " << batches.segment_count() << " batches, padding " << padding
-            << ", digest of sums " << example::digest(sums.begin(), batches.item_count())
-            << ", of ids "
-            << example::digest(thrust_ext::make_segment_id_iterator(batches), batches.item_count())
-            << '\n';
-  example::print("  totals", totals);
-}
-
 void batch_requests(const char* path) {
-  const auto given =
-      example::read_table<std::uint32_t>(path, "5000 1\n3000 1\n400 1\n7000 1\n3000 1", 2);
-  column tokens = given.column(0);
-  report("As they came", tokens);
-  thrust_ext::soa_sort(tokens.begin(), tokens.end());
-  report("Sorted by length", tokens);
+  const auto lengths =
+      example::read_table<int>(path, "20000 1\n30000 1\n400 1\n21000 1\n3000 1\n40000 1", 2)
+          .column(0);
+  const auto total = thrust_ext::segments_from_counts(lengths.begin(), lengths.end()).item_count();
+  jobs::batching job{65536, lengths, jobs::made_up<int>(total, 1)};
+  job.run();
+  jobs::check_batching(job);
+  std::cout << "as in the plain loop, " << job.batches.segment_count() << " batches pad " << total
+            << " tokens to " << job.padded.size() << '\n';
+  example::print("widths", job.widths);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cstdint>
@@ -24,10 +25,12 @@ struct table {
 
   std::int64_t rows() const { return static_cast<std::int64_t>(cells.size()) / columns; }
 
-  thrust::device_vector<T> column(std::int64_t index) const {
-    std::vector<T> values(rows());
-    for (std::int64_t row = 0; row < rows(); ++row) {
-      values[row] = cells[(row * columns) + index];
+  //! Of every `step`-th row from row `first` on.
+  thrust::device_vector<T> column(std::int64_t index, std::int64_t first = 0,
+                                  std::int64_t step = 1) const {
+    std::vector<T> values;
+    for (std::int64_t row = first; row < rows(); row += step) {
+      values.push_back(cells[(row * columns) + index]);
     }
     return {values.begin(), values.end()};
   }
@@ -92,6 +95,16 @@ table<T> read_table(const char* path, const char* built_in, std::int64_t columns
     throw std::runtime_error("the input has no numbers");
   }
   return result;
+}
+
+inline std::int64_t vertex_count(const table<std::uint32_t>& edges) {
+  const std::int64_t count =
+      std::int64_t{*std::max_element(edges.cells.begin(), edges.cells.end())} + 1;
+  if (count > 1000000 + (100 * edges.rows())) {
+    throw std::runtime_error("vertex " + std::to_string(count - 1) +
+                             " leaves most numbers unused; number vertices from 0");
+  }
+  return count;
 }
 
 //! A copy on the host of `count` items on the device.

@@ -6,7 +6,7 @@ include_directories(.)
 
 # The slowest to compile come first.
 set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
-           wrap_integers wrap_types wrap_floats greedy
+           wrap_integers wrap_types wrap_floats greedy wrapped_namespace
            reduce_segments scan_segments reduce_matrix sums
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
@@ -71,11 +71,5 @@ endif()
 # These test the build and not a system, so one system's run is enough.
 if(THRUST_EXT_SYSTEM STREQUAL OMP)
   include(misuse.cmake)
-  # With a CUDA Toolkit the package must find CCCL by itself.
-  if(NOT TARGET Thrust::Thrust)
-    string(REPLACE ";" "$<SEMICOLON>" own_cccl "-DOWN_CCCL=${THRUST_EXT_CCCL_FOLDERS}")
-  endif()
-  foreach(way IN ITEMS install fetch)
-    add_test(NAME consumer.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${way} ${own_cccl})
-  endforeach()
+  include(consumer.cmake)
 endif()

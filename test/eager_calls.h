@@ -115,7 +115,7 @@ class workload {
     add("wrap_scan_by_key", true,
         [=] { return ext::wrap_scan_by_key(policy, sorted, sorted + n, first, to, 5); });
     add("wrap_segments", true, [=] { ext::wrap_segments(policy, first, last, 5000, allocator); });
-    add("wrap_padded", true,
+    add("wrap_segments, padded", true,
         [=] { ext::wrap_segments(policy, first, last, ext::wrap_padded(50), allocator); });
     add("greedy_segments", true, [=] { ext::greedy_segments(policy, n, is_short{}, allocator); });
     add("wrap_segments_by_key", true,

@@ -58,6 +58,19 @@ void misuse() {
 #ifdef MISUSE_PADDED_FLOATS  // wrap_padded takes integers
   ext::wrap_segments(f.begin(), f.end(), ext::wrap_padded(5));
 #endif
+#ifdef MISUSE_ZIP_AS_VALUES  // write zip....*begin
+  ext::soa_sort_by_key(a.begin(), a.end(), ext::zip(f, words));
+#endif
+#ifdef MISUSE_ZIP_AS_KEYS  // write zip....*begin
+  ext::sort_segments(ext::zip(a, f), ext::uniform_segments(3, 1));
+#endif
+#ifdef MISUSE_ZIP_SUMMED  // need an operation of your own
+  const auto rows = ext::zip(a, f);
+  ext::reduce_segments(rows.begin(), ext::uniform_segments(3, 1), rows.begin());
+#endif
+#ifdef MISUSE_NO_INIT  // pass an init
+  ext::reduce_segments(a.begin(), ext::uniform_segments(3, 1), a.begin(), cuda::maximum<>{});
+#endif
 #ifdef MISUSE_EMPTY_ZIP  // at least one container
   ext::zip();
 #endif

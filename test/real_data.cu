@@ -6,6 +6,8 @@
 #include <thrust_ext/wrap_scan.h>
 #include <thrust_ext/wrap_segments.h>
 
+#include <thrust/reduce.h>
+
 #include <fstream>
 
 namespace test {
@@ -63,6 +65,25 @@ TEST_CASE("requests are batched under each rule") {
   ints sorted = to_host(tokens);
   std::sort(sorted.begin(), sorted.end());
   CHECK(batches(to_device(sorted), ext::wrap_padded(65536)) == longs{349, 642459923});
+}
+
+TEST_CASE("context tokens are expanded by generated tokens") {
+  const auto context = to_device(read_column<int>("requests.txt", 0, 2));
+  const auto runs = from_counts(read_column<int>("requests.txt", 1, 2));
+  const auto items = ext::expanded(context.begin(), runs);
+  CHECK(thrust::reduce(items.begin(), items.end(), i64{0}) == 4328248818);
+  CHECK(digest(take(items.begin(), items.size())) == 134650297);
+}
+
+TEST_CASE("diamonds sort by carat, price downwards and depth") {
+  auto carat = to_device(read_column<double>("diamonds.txt", 0, 7));
+  auto depth = to_device(read_column<double>("diamonds.txt", 1, 7));
+  auto price = to_device(read_column<double>("diamonds.txt", 3, 7));
+  const auto keys = ext::zip(carat, price, depth);
+  device<i64> order(keys.size());
+  ext::argsort(keys.begin(), keys.end(), order.begin(),
+               ext::order_by(ext::ascending, ext::descending, ext::ascending));
+  CHECK(digest(to_host(order)) == 161935039);
 }
 
 TEST_CASE("signed differences of generated tokens are segmented") {

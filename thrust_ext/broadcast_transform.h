@@ -10,6 +10,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Matrix, class Row, class Output, class Operation>
 Output transform_with_row(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                           const matrix_shape& shape, Row row, Output out, Operation operation) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::broadcast(policy, matrix, column_of(shape), row, out, operation);
 }
 
@@ -26,6 +27,7 @@ template <class Policy, class Matrix, class Column, class Output, class Operatio
 Output transform_with_column(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                              const matrix_shape& shape, Column column, Output out,
                              Operation operation) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::broadcast(policy, matrix, row_of(shape), column, out, operation);
 }
 

@@ -15,6 +15,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Counts, class Values, class Output>
 Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first,
               Counts counts_last, Values values, Output out_first, Output out_last) {
+  THRUST_EXT_NVTX_RANGE();
   if constexpr (detail::require_expandable<Counts, Values, Output>()) {
     auto executor = detail::make_executor<Output>(policy);
     out_first += detail::expand_checked(

@@ -10,6 +10,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Segments, class Function, class = detail::index_t<Segments>>
 void for_each_item(const thrust::execution_policy<Policy>& policy, const Segments& runs,
                    Function function) {
+  THRUST_EXT_NVTX_RANGE();
   detail::visit_items(policy, detail::index_of(runs), function);
 }
 

@@ -14,6 +14,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Fits, class Allocator = detail::policy_allocator_t<Policy>>
 auto greedy_segments(const thrust::execution_policy<Policy>& policy, std::int64_t n, Fits fits,
                      const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::non_negative("the item count", n);
   return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
     const auto mark = [&](std::uint32_t* words) {

@@ -13,6 +13,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Rows, class Indices>
 void soa_permute(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
                  Indices indices) {
+  THRUST_EXT_NVTX_RANGE();
   const auto columns = detail::columns_of(first);
   if constexpr (detail::require_integers<Indices>() &&
                 detail::require_writable_columns<std::decay_t<decltype(columns)>>()) {

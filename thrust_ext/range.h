@@ -2,12 +2,18 @@
 
 #include <thrust_ext/detail/core/config.h>
 
+#include <cuda/std/span>
+
 #include <cstdint>
 #include <type_traits>
+#if __cplusplus >= 202002L
+#include <ranges>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 
-//! An iterator and a length, as `zip` and `expanded` return them. Owns nothing.
+//! An iterator and a length, as `zip` and `expanded` return them. Owns nothing, so in C++20 it is a
+//! borrowed view.
 template <class Iterator>
 class range {
  public:
@@ -32,10 +38,25 @@ namespace detail {
 
 //! Whether iterators of a forwarded container stay valid after the call that it is given to.
 template <class Container>
+#if __cplusplus >= 202002L
+inline constexpr bool outlives_call_v =
+    std::is_lvalue_reference_v<Container> ||
+    std::ranges::enable_borrowed_range<std::remove_cv_t<Container>>;
+#else
 inline constexpr bool outlives_call_v = std::is_lvalue_reference_v<Container>;
+#endif
+template <class T, std::size_t Extent>
+inline constexpr bool outlives_call_v<::cuda::std::span<T, Extent>> = true;
 template <class Iterator>
 inline constexpr bool outlives_call_v<range<Iterator>> = true;
 
 }  // namespace detail
 
 THRUST_EXT_NAMESPACE_END
+
+#if __cplusplus >= 202002L
+template <class Iterator>
+inline constexpr bool std::ranges::enable_borrowed_range<thrust_ext::range<Iterator>> = true;
+template <class Iterator>
+inline constexpr bool std::ranges::enable_view<thrust_ext::range<Iterator>> = true;
+#endif

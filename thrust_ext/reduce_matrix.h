@@ -20,6 +20,7 @@ template <class Policy, class Matrix, class Segments, class Output,
 Output reduce_row_segments(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                            const matrix_shape& shape, const Segments& runs, Output out,
                            T init = T(), Operation operation = Operation()) {
+  THRUST_EXT_NVTX_RANGE();
   if (runs.item_count() != shape.rows()) {
     detail::fail<std::invalid_argument>("the segments hold ", runs.item_count(),
                                         " rows, but the matrix has ", shape.rows());
@@ -43,8 +44,10 @@ template <class Policy, class Matrix, class Output, class T = detail::value_t<Ma
 Output reduce_columns(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                       const matrix_shape& shape, Output out, T init = T(),
                       Operation operation = Operation()) {
-  return thrust_ext::reduce_row_segments(policy, matrix, shape, uniform_segments(1, shape.rows()),
-                                         out, init, operation);
+  THRUST_EXT_NVTX_RANGE();
+  return detail::reduce_row_groups(
+      policy, matrix, shape.is_row_major(), shape.columns(), detail::uniform_index(1, shape.rows()),
+      out, detail::make_fold<detail::value_t<Matrix>, Output>(init, operation));
 }
 
 template <class Matrix, class Output, class T = detail::value_t<Matrix>,
@@ -61,9 +64,12 @@ template <class Policy, class Matrix, class Output, class T = detail::value_t<Ma
 Output reduce_rows(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                    const matrix_shape& shape, Output out, T init = T(),
                    Operation operation = Operation()) {
-  const matrix_shape transposed(shape.columns(), shape.rows(),
-                                shape.is_row_major() ? layout::column_major : layout::row_major);
-  return thrust_ext::reduce_columns(policy, matrix, transposed, out, init, operation);
+  THRUST_EXT_NVTX_RANGE();
+  // These are the columns of the transpose, which has the other layout.
+  return detail::reduce_row_groups(
+      policy, matrix, !shape.is_row_major(), shape.rows(),
+      detail::uniform_index(1, shape.columns()), out,
+      detail::make_fold<detail::value_t<Matrix>, Output>(init, operation));
 }
 
 template <class Matrix, class Output, class T = detail::value_t<Matrix>,

@@ -19,6 +19,7 @@ template <class Policy, class Items, class Segments, class Output, class T = det
 Output reduce_segments(const thrust::execution_policy<Policy>& policy, Items items,
                        const Segments& runs, Output out, T init = T(),
                        Operation operation = Operation()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::reduce_each(policy, items, runs, out,
                              detail::make_fold<detail::value_t<Items>, Output>(init, operation));
 }
@@ -38,6 +39,7 @@ Output reduce_segments(Items items, const Segments& runs, Output out, T init = T
 template <class Policy, class Items, class Segments, class Ranks, class = detail::index_t<Segments>>
 Ranks argmin_segments(const thrust::execution_policy<Policy>& policy, Items items,
                       const Segments& runs, Ranks ranks) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::rank_extremes<false>(policy, items, runs, ranks);
 }
 
@@ -54,6 +56,7 @@ Ranks argmin_segments(Items items, const Segments& runs, Ranks ranks) {
 template <class Policy, class Items, class Segments, class Ranks, class = detail::index_t<Segments>>
 Ranks argmax_segments(const thrust::execution_policy<Policy>& policy, Items items,
                       const Segments& runs, Ranks ranks) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::rank_extremes<true>(policy, items, runs, ranks);
 }
 

@@ -14,6 +14,7 @@ template <class Policy, class Items, class Segments, class Output,
 Output inclusive_scan_segments(const thrust::execution_policy<Policy>& policy, Items items,
                                const Segments& runs, Output out,
                                Operation operation = Operation()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::scan_each<false>(
       policy, items, runs, out,
       detail::make_fold<detail::value_t<Items>, Output>(detail::no_init{}, operation));
@@ -34,6 +35,7 @@ template <class Policy, class Items, class Segments, class Output, class T,
 Output exclusive_scan_segments(const thrust::execution_policy<Policy>& policy, Items items,
                                const Segments& runs, Output out, T init,
                                Operation operation = Operation()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::scan_each<true>(
       policy, items, runs, out, detail::make_fold<detail::value_t<Items>, Output>(init, operation));
 }

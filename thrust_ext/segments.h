@@ -99,6 +99,7 @@ auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocat
 template <class Policy, class Counts, class Allocator = detail::policy_allocator_t<Policy>>
 auto segments_from_counts(const thrust::execution_policy<Policy>& policy, Counts first, Counts last,
                           const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   const std::int64_t n = detail::length_of(first, last);
   return detail::make_segments<detail::require_integers<Counts>()>(
       policy, allocator, [&](auto& executor, const auto& allocate) {
@@ -118,6 +119,7 @@ auto segments_from_counts(Counts first, Counts last, const Allocator& allocator 
 template <class Policy, class Offsets, class Allocator = detail::policy_allocator_t<Policy>>
 auto segments_from_offsets(const thrust::execution_policy<Policy>& policy, Offsets first,
                            Offsets last, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   const std::int64_t n = detail::length_of(first, last) - 1;
   if (n < 0) {
     detail::fail<std::invalid_argument>("there are no offsets; n segments need n + 1");
@@ -142,6 +144,7 @@ template <class Policy, class Ids, class Allocator = detail::policy_allocator_t<
 auto segments_from_sorted_ids(const thrust::execution_policy<Policy>& policy, Ids first, Ids last,
                               std::int64_t segment_count,
                               const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   const std::int64_t items = detail::length_of(first, last);
   const std::int64_t n = detail::non_negative("the segment count", segment_count);
   return detail::make_segments<detail::require_integers<Ids>()>(
@@ -164,6 +167,7 @@ auto segments_from_sorted_ids(Ids first, Ids last, std::int64_t segment_count,
 template <class Policy, class Keys, class Allocator = detail::policy_allocator_t<Policy>>
 auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
                         const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   const std::int64_t n = detail::length_of(first, last);
   return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
     const auto mark = [&](std::uint32_t* words) {

@@ -17,6 +17,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Keys, class Values, class Order = direction<false>>
 void soa_sort_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                      Keys keys_last, Values values, Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::run_sort(
       policy, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)), order);
 }
@@ -31,6 +32,7 @@ void soa_sort_by_key(Keys keys_first, Keys keys_last, Values values, Order order
 template <class Policy, class Keys, class Order = direction<false>>
 void soa_sort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
               Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::run_sort(policy, detail::make_sort_request(keys_first, keys_last, detail::no_columns{}),
                    order);
 }
@@ -45,6 +47,7 @@ void soa_sort(Keys keys_first, Keys keys_last, Order order = Order()) {
 template <class Policy, class Rows, class KeyOf, class Order = direction<false>>
 void soa_sort_by(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,
                  KeyOf key_of, Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::sort_by_key_of(policy, first, detail::length_of(first, last), key_of, order);
 }
 
@@ -62,6 +65,7 @@ void soa_sort_by(Rows first, Rows last, KeyOf key_of, Order order = Order()) {
 template <class Policy, class Keys, class Indices, class Order = direction<false>>
 Indices argsort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
                 Indices indices, Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   const auto request = detail::make_argsort_request(keys_first, keys_last, indices);
   detail::run_sort(policy, request, order);
   return indices + request.size;

@@ -17,6 +17,7 @@ template <class Policy, class Keys, class Segments, class Order = direction<fals
           class = detail::index_t<Segments>>
 void sort_segments(const thrust::execution_policy<Policy>& policy, Keys keys, const Segments& runs,
                    Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::sort_each(policy,
                     detail::make_sort_request(keys, keys + runs.item_count(), detail::no_columns{}),
                     runs, order);
@@ -33,6 +34,7 @@ template <class Policy, class Keys, class Segments, class Values, class Order = 
           class = detail::index_t<Segments>>
 void sort_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys,
                           const Segments& runs, Values values, Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::sort_each(
       policy, detail::make_sort_request(keys, keys + runs.item_count(), detail::columns_of(values)),
       runs, order);
@@ -56,6 +58,7 @@ template <class Policy, class Keys, class Segments, class Positions, class Order
           class = detail::index_t<Segments>>
 Positions argsort_segments(const thrust::execution_policy<Policy>& policy, Keys keys,
                            const Segments& runs, Positions positions, Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   detail::sort_each(policy, detail::make_argsort_request(keys, keys + runs.item_count(), positions),
                     runs, order);
   return positions + runs.item_count();
@@ -81,6 +84,7 @@ template <class Policy, class Keys, class Segments, class Positions, class Order
 Positions top_k_segments(const thrust::execution_policy<Policy>& policy, Keys keys,
                          const Segments& runs, std::int64_t k, Positions positions,
                          Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::top_of_each(policy, keys, runs, k, positions, order);
 }
 

@@ -7,6 +7,7 @@
 #include <thrust_ext/for_each_item.h>
 #include <thrust_ext/greedy_segments.h>
 #include <thrust_ext/matrix_shape.h>
+#include <thrust_ext/mdspan.h>
 #include <thrust_ext/member_iterator.h>
 #include <thrust_ext/nosync.h>
 #include <thrust_ext/order.h>

@@ -10,6 +10,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 template <class Policy, class Items, class Output, class Rule, class T>
 Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                  Output out, const Rule& rule, wrap_state<T>& state) {
+  THRUST_EXT_NVTX_RANGE();
   constexpr bool matches = std::is_same_v<T, detail::value_t<Items>>;
   static_assert(matches, "thrust_ext: the T of wrap_state<T> must be the input's value type");
   if constexpr (matches) {
@@ -36,6 +37,7 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule, wrap_sta
 template <class Policy, class Items, class Output, class Rule>
 Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                  Output out, const Rule& rule) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::scan_checked(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
                               rule, nullptr);
 }
@@ -49,6 +51,7 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule) {
 template <class Policy, class Keys, class Items, class Output, class Rule>
 Output wrap_scan_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                         Keys keys_last, Items values, Output out, const Rule& rule) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::scan_checked(policy, keys_first, values, detail::length_of(keys_first, keys_last),
                               out, rule, nullptr);
 }

@@ -44,6 +44,7 @@ template <class Policy, class Items, class Rule,
           class Allocator = detail::policy_allocator_t<Policy>>
 auto wrap_segments(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                    const Rule& rule, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::find_segments(policy, detail::no_keys{}, first, detail::length_of(first, last),
                                rule, allocator);
 }
@@ -60,6 +61,7 @@ template <class Policy, class Keys, class Items, class Rule,
 auto wrap_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                           Keys keys_last, Items values, const Rule& rule,
                           const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
   return detail::find_segments(policy, keys_first, values, detail::length_of(keys_first, keys_last),
                                rule, allocator);
 }

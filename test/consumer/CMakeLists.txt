@@ -1,14 +1,21 @@
-# A user's project, which gets thrust_ext from a git URL if one is given and from an install otherwise.
+# A user's project, which gets thrust_ext in the way that check.sh names in WAY.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-if(REPOSITORY)
+set(library thrust_ext::thrust_ext)
+if(WAY STREQUAL fetch)
   include(FetchContent)
-  FetchContent_Declare(thrust_ext GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_Declare(thrust_ext GIT_REPOSITORY file://${LIBRARY} GIT_TAG main)
   FetchContent_MakeAvailable(thrust_ext)
   get_directory_property(extras DIRECTORY ${thrust_ext_SOURCE_DIR} SUBDIRECTORIES)
+elseif(WAY STREQUAL subdirectory)
+  add_subdirectory(${LIBRARY} thrust_ext)
 else()
   find_package(thrust_ext 0.1 CONFIG REQUIRED)
+endif()
+if(WAY STREQUAL parent)
+  include(${CMAKE_PREFIX_PATH}/parent/parent.cmake)
+  set(library parent)
 endif()
 
 foreach(property IN ITEMS INTERFACE_COMPILE_OPTIONS INTERFACE_COMPILE_DEFINITIONS INTERFACE_LINK_OPTIONS)
@@ -19,6 +26,17 @@ foreach(property IN ITEMS INTERFACE_COMPILE_OPTIONS INTERFACE_COMPILE_DEFINITION
 endforeach()
 
 add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE thrust_ext::thrust_ext)
+target_link_libraries(consumer PRIVATE ${library})
 target_compile_definitions(consumer PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-target_include_directories(consumer PRIVATE ${OWN_CCCL})
+target_include_directories(consumer PRIVATE ${CCCL_FOLDERS})
+
+# The user's own CCCL comes after thrust_ext, and must be the one that both compilers get.
+if(CCCL_PREFIX)
+  find_package(CCCL CONFIG REQUIRED PATHS ${CCCL_PREFIX} NO_DEFAULT_PATH)
+  enable_language(CUDA)
+  add_library(on_gpu OBJECT version.cu)
+  target_link_libraries(on_gpu PRIVATE ${library})
+  foreach(target IN ITEMS consumer on_gpu)
+    target_compile_definitions(${target} PRIVATE EXPECTED_MINOR_VERSION=${CCCL_VERSION_MINOR})
+  endforeach()
+endif()

@@ -2,6 +2,10 @@
 
 #include <vector>
 
+#ifdef EXPECTED_MINOR_VERSION
+static_assert(THRUST_MINOR_VERSION == EXPECTED_MINOR_VERSION);
+#endif
+
 int main() try {
   std::vector<int> sizes = {7, 6, 2, 2, 5};
   thrust_ext::wrap_scan(sizes.begin(), sizes.end(), sizes.begin(), 20);

@@ -12,6 +12,9 @@
 #include <thrust/transform.h>
 #include <thrust/unique.h>
 #include <catch2/catch_template_test_macros.hpp>
+#if __cplusplus >= 202002L
+#include <span>
+#endif
 
 namespace test {
 namespace {
@@ -164,6 +167,22 @@ TEST_CASE("copying rows leaves their source as it was") {
   const auto stock_out = [&] { return thrust::make_zip_iterator(to.begin(), others.begin()); };
   check([&](auto) { thrust::copy(ours.begin(), ours.end(), stock_out()); });
   check([&](auto) { std::copy(ours.begin(), ours.end(), stock_out()); });
+#endif
+}
+
+TEST_CASE("a zip takes temporary spans, and outlives them") {
+  ints a = {1, 2};
+  const ints b = {3, 4};
+  const auto rows = ext::zip(::cuda::std::span<int>(a.data(), 2), b);
+  ::cuda::std::get<0>(rows[1]) = ::cuda::std::get<1>(rows[0]);
+  CHECK(a == ints{1, 3});
+#if __cplusplus >= 202002L
+  using rows_type = decltype(ext::zip(std::span(a), std::span(b)));
+  STATIC_CHECK((std::ranges::view<rows_type> && std::ranges::borrowed_range<rows_type>));
+  const ext::uniform_segments twice(2, 2);
+  const auto three = std::ranges::find(ext::expanded(a.begin(), twice), 3);
+  CHECK(three - ext::expanded(a.begin(), twice).begin() == 2);
+  CHECK((ext::expanded(b.begin(), twice) | std::views::drop(3)).front() == 4);
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "iterator_checks.h"
 
 #include <thrust_ext/broadcast_iterators.h>
+#include <thrust_ext/mdspan.h>
 #include <thrust_ext/pitched_iterator.h>
 #include <thrust_ext/transpose_iterator.h>
 
@@ -140,6 +141,36 @@ TEST_CASE("the pitched iterator agrees with the CUDA runtime's own pitched memor
   CHECK(cudaFreeHost(pinned) == cudaSuccess);
 }
 #endif
+
+TEST_CASE("an mdspan gives its shape and its elements, in any layout with contiguous lines") {
+  namespace cs = ::cuda::std;
+  using extents = cs::dextents<int, 2>;
+  ints cells = table(40, [](i64 i) { return static_cast<int>(i); });
+  const auto check = [](const auto& matrix, bool is_row_major, const ints& expected) {
+    const ext::matrix_shape shape = ext::shape_of(matrix);
+    CHECK((shape.rows() == matrix.extent(0) && shape.columns() == matrix.extent(1)));
+    CHECK(shape.is_row_major() == is_row_major);
+    const auto first = ext::make_pitched_iterator(matrix);
+    CHECK(ints(first, first + shape.size()) == expected);
+  };
+  const auto strided = [&](int height, int width, int down, int across) {
+    return cs::mdspan<const int, extents, cs::layout_stride>(
+        cells.data(), {extents(height, width), cs::array<int, 2>{down, across}});
+  };
+  check(cs::mdspan<int, cs::extents<int, 2, 3>>(cells.data()), true, {0, 1, 2, 3, 4, 5});
+  check(cs::mdspan<int, extents, cs::layout_left>(cells.data(), 1, 3), false, {0, 1, 2});
+  check(cs::mdspan<int, extents>(cells.data(), 3, 0), true, {});
+  check(strided(2, 2, 5, 1), true, {0, 1, 5, 6});
+  check(strided(2, 3, 1, 4), false, {0, 1, 4, 5, 8, 9});
+  check(strided(3, 1, 7, 30), true, {0, 7, 14});
+  check(strided(1, 3, 30, 7), false, {0, 7, 14});
+  CHECK(message_of<std::invalid_argument>([&] { ext::shape_of(strided(2, 2, 8, 2)); }) ==
+        "thrust_ext: an mdspan needs contiguous rows or columns, but its strides are 8 and 2");
+#if THRUST_VERSION >= 300500
+  using on_device = decltype(ext::make_pitched_iterator(::cuda::device_mdspan<int, extents>()));
+  STATIC_CHECK(std::is_same_v<thrust::iterator_system_t<on_device>, thrust::device_system_tag>);
+#endif
+}
 
 }  // namespace
 }  // namespace test

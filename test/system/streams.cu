@@ -1,5 +1,6 @@
 #include "eager_calls.h"
 #include "gpu_support.cuh"
+#include "nvtx.h"
 
 #include <atomic>
 #include <chrono>
@@ -88,6 +89,22 @@ const std::vector<ints>& results_alone() {
     return calls.results();
   }();
   return results;
+}
+
+TEST_CASE("each eager call has one NVTX range, of its own name") {
+  workload data(n, false);
+  if (!listens_to_nvtx) {
+    SKIP("another tool is attached to NVTX");
+  }
+  for (const auto& [label, call] :
+       data.calls(thrust::cuda::par_nosync.on(nullptr), async_allocator<char>(nullptr))) {
+    const std::string name = label.substr(0, label.find(','));
+    nvtx_events.clear();
+    call.run();
+    const bool is_stock = name.rfind("thrust::", 0) == 0;
+    CHECK(nvtx_events ==
+          (is_stock ? std::vector<std::string>{} : std::vector<std::string>{name, ")"}));
+  }
 }
 
 //! Holds its stream until released, or for 20 seconds.

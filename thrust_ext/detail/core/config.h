@@ -5,11 +5,12 @@
 #include <thrust/version.h>
 
 #define THRUST_EXT_VERSION_MAJOR 0
-#define THRUST_EXT_VERSION_MINOR 1
+#define THRUST_EXT_VERSION_MINOR 2
 #define THRUST_EXT_VERSION_PATCH 0
 
 #if THRUST_VERSION < 200800
-#error "thrust_ext needs Thrust 2.8 or later (CUDA Toolkit 12.9, or CCCL on its own)"
+#error \
+    "thrust_ext needs CCCL 2.8.5 or later: use CUDA Toolkit 12.9, or put a newer CCCL first with -I"
 #endif
 
 #ifdef __CUDACC__
@@ -62,16 +63,26 @@
 #define THRUST_EXT_TRACE(path) static_cast<void>(0)
 #endif
 
-// Definitions depend on the compiler and on Thrust's systems. Naming those in an inline namespace
-// lets units that differ in them be linked into one program.
-#define THRUST_EXT_PASTE(major, minor, compiler, host, device) \
-  v##major##_##minor##_##compiler##_##host##_##device
+// With THRUST_CUB_WRAPPED_NAMESPACE there is no ::thrust.
+#ifdef THRUST_WRAPPED_NAMESPACE
+#define THRUST_EXT_WRAPPER THRUST_WRAPPED_NAMESPACE
+#define THRUST_EXT_ALIASES namespace thrust = THRUST_NS_QUALIFIER;
+#else
+#define THRUST_EXT_WRAPPER plain
+#define THRUST_EXT_ALIASES
+#endif
+
+// Definitions depend on the compiler, and on Thrust's systems and namespace. Naming those in an
+// inline namespace lets units that differ in them be linked into one program.
+#define THRUST_EXT_PASTE(major, minor, compiler, host, device, wrapper) \
+  v##major##_##minor##_##compiler##_##host##_##device##_##wrapper
 #define THRUST_EXT_JOIN(...) THRUST_EXT_PASTE(__VA_ARGS__)
-#define THRUST_EXT_NAMESPACE_BEGIN                                                     \
-  namespace thrust_ext {                                                               \
-  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR, \
-                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM,            \
-                                   THRUST_DEVICE_SYSTEM) {
+#define THRUST_EXT_NAMESPACE_BEGIN                                                                \
+  namespace thrust_ext {                                                                          \
+  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR,            \
+                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM, \
+                                   THRUST_EXT_WRAPPER) {                                          \
+  THRUST_EXT_ALIASES
 #define THRUST_EXT_NAMESPACE_END \
   }                              \
   }

@@ -10,6 +10,14 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+//! For a plain `if`. Unlike the preprocessor it leaves the host's branch in device code, so that
+//! the kernels which that launches are compiled.
+#ifdef __CUDA_ARCH__
+constexpr bool is_on_host = false;
+#else
+constexpr bool is_on_host = true;
+#endif
+
 #ifdef __CUDACC__
 template <class Function, class... Arguments>
 __global__ void this_call_needs_a_device_function(Function* function, Arguments*... arguments) {

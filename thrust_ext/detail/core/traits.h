@@ -18,16 +18,35 @@
 #include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
+
+template <class Iterator>
+class range;
+
 namespace detail {
 
+//! Refuses a range where an iterator belongs, and then goes on as if it had been given the
+//! iterator.
 template <class Iterator>
-using value_t = std::remove_cv_t<typename ::cuda::std::iterator_traits<Iterator>::value_type>;
+struct as_iterator {
+  using type = Iterator;
+};
 
 template <class Iterator>
-using reference_t = decltype(*std::declval<const Iterator&>());
+struct as_iterator<range<Iterator>> {
+  static_assert(sizeof(Iterator) == 0,
+                "thrust_ext: this call takes iterators, so write zip(...).begin()");
+  using type = Iterator;
+};
 
 template <class Iterator>
-using system_t = typename thrust::iterator_system<Iterator>::type;
+using value_t = std::remove_cv_t<
+    typename ::cuda::std::iterator_traits<typename as_iterator<Iterator>::type>::value_type>;
+
+template <class Iterator>
+using reference_t = decltype(*std::declval<const typename as_iterator<Iterator>::type&>());
+
+template <class Iterator>
+using system_t = typename thrust::iterator_system<typename as_iterator<Iterator>::type>::type;
 
 //! The value type of an output iterator, or `Fallback` if it declares none.
 template <class Iterator, class Fallback>

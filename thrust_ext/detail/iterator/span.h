@@ -5,9 +5,13 @@
 // so that their loads wait for memory together.
 #pragma once
 
+#include <thrust_ext/detail/iterator/by_value.h>
 #include <thrust_ext/detail/iterator/contents.h>
 #include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/iterator/zip.h>
+
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/zip_function.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -59,6 +63,27 @@ inline constexpr int read_width<zip_iterator<Columns...>> =
 template <class... Columns>
 inline constexpr int write_width<zip_iterator<Columns...>> =
     detail::narrowest(write_width<Columns>...);
+
+//! A stock transform of a stock zip through a `zip_function`, which is how users combine iterators
+//! lazily. Where it holds one of ours, its columns are read by spans.
+template <class Operation, class Reference, class Value, class... Columns>
+using combining_iterator =
+    thrust::transform_iterator<thrust::zip_function<Operation>,
+                               thrust::zip_iterator<::cuda::std::tuple<Columns...>>, Reference,
+                               Value>;
+
+template <class Iterator>
+inline constexpr bool combines_spans_v = false;
+template <class Operation, class Reference, class Value, class... Columns>
+inline constexpr bool
+    combines_spans_v<combining_iterator<Operation, Reference, Value, Columns...>> =
+        (is_segmented_v<Columns> || ...) && (takes_copies_v<Operation, value_t<Columns>> && ...);
+
+template <class Operation, class Reference, class Value, class... Columns>
+inline constexpr int read_width<combining_iterator<Operation, Reference, Value, Columns...>> =
+    detail::narrowest(
+        detail::widest_span<combining_iterator<Operation, Reference, Value, Columns...>>(),
+        read_width<Columns>...);
 
 //! `N` values. Narrow ones are held as whole registers: left to itself the compiler gives each byte
 //! a register of its own as soon as it is loaded, which leaves room for few threads.
@@ -258,17 +283,21 @@ template <int N, int V, class Iterator>
 THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator& items,
                                                                   const span_starts<V>& at);
 
-template <int N, int V, class Zip, std::size_t... Columns>
-THRUST_EXT_HOST_DEVICE auto read_columns(const Zip& rows, const span_starts<V>& at,
+//! Spans of `T`s, each made by `combine` from the values that the columns have at its position.
+THRUST_EXT_EITHER_SIDE
+template <class T, int N, int V, class Tuple, class Combine, std::size_t... Columns>
+THRUST_EXT_HOST_DEVICE auto read_columns(const Tuple& iterators, const span_starts<V>& at,
+                                         Combine&& combine,
                                          std::index_sequence<Columns...> /*columns*/) {
-  const auto join = [](const auto&... columns) {
-    return detail::tabulate<V>([&](int v) {
-      return span_of<Zip, N>::of([&](int k) { return value_t<Zip>(columns.at[v][k]...); });
-    });
+  const auto join = [&](const auto&... columns) {
+    return detail::tabulate<V>(
+        [&](int v) { return span<T, N>::of([&](int k) { return combine(columns.at[v][k]...); }); });
   };
-  return join(detail::read_spans<N>(::cuda::std::get<Columns>(rows.access().columns),
-                                    at.from(rows.position()))...);
+  return join(detail::read_spans<N>(::cuda::std::get<Columns>(iterators), at)...);
 }
+
+template <class Tuple>
+using places_in_t = std::make_index_sequence<::cuda::std::tuple_size<std::decay_t<Tuple>>::value>;
 
 template <int N, int V, class Iterator>
 THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator& items,
@@ -278,8 +307,14 @@ THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator
       return detail::read_segments<N>(contents, index, at.from(items.position()));
     });
   } else if constexpr (is_zip_v<Iterator>) {
-    return detail::read_columns<N>(
-        items, at, std::make_index_sequence<::cuda::std::tuple_size<value_t<Iterator>>::value>{});
+    return detail::read_columns<value_t<Iterator>, N>(
+        items.access().columns, at.from(items.position()),
+        [](const auto&... values) { return value_t<Iterator>(values...); },
+        places_in_t<value_t<Iterator>>{});
+  } else if constexpr (combines_spans_v<Iterator>) {
+    const auto& columns = items.base().get_iterator_tuple();
+    return detail::read_columns<value_t<Iterator>, N>(
+        columns, at, items.functor().underlying_function(), places_in_t<decltype(columns)>{});
   } else {
     return detail::tabulate<V>([&](int v) { return detail::read_span<N>(items, at[v]); });
   }
@@ -321,8 +356,7 @@ THRUST_EXT_HOST_DEVICE void write_span(const Output& out, std::int64_t first,
                          return converted;
                        }));
   } else if constexpr (is_zip_v<Output>) {
-    detail::write_columns(out, first, values,
-                          std::make_index_sequence<::cuda::std::tuple_size<T>::value>{});
+    detail::write_columns(out, first, values, places_in_t<T>{});
   } else if constexpr (is_segmented_v<Output>) {
     out.access().with_segments([&](const auto& contents, const auto& index) {
       const place at = index.locate(out.position() + first);

@@ -61,6 +61,9 @@ inline constexpr int record_threads = 128;
 inline constexpr std::size_t largest_record = 256;
 inline constexpr std::size_t widest_packed_column = 32;
 
+//! Of a stock sum: twice what the largest device holds, and few enough that their sums cost little.
+inline constexpr std::int64_t most_summing_threads = 1 << 19;
+
 }  // namespace gpu
 
 }  // namespace detail

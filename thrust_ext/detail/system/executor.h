@@ -4,6 +4,7 @@
 
 #include <thrust_ext/detail/iterator/columns.h>
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/system/nvtx.h>
 #include <thrust_ext/detail/system/scratch.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/system/cuda/executor.cuh>

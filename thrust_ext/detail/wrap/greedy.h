@@ -36,7 +36,8 @@ struct next_by_fits {
 
 //! Sets a bit in `words` for each of `n` positions that starts a segment.
 template <class Executor, class Fits>
-void mark_greedy_heads(Executor& executor, const Fits& fits, std::int64_t n, std::uint32_t* words) {
+void mark_greedy_heads([[maybe_unused]] Executor& executor, const Fits& fits, std::int64_t n,
+                       std::uint32_t* words) {
   const next_by_fits<Fits> next_head{fits, n};
   if constexpr (is_host_executor_v<Executor>) {
     std::fill_n(words, ::cuda::ceil_div(n, 32), 0);

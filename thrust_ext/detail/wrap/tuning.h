@@ -54,9 +54,10 @@ inline constexpr int host_piece = 1 << 18;
 
 // Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor
 // within its shared memory.
-//! Divided by the size of a sum, this gives the warps in a block.
-inline constexpr int bundle_block_bytes = 16;
-inline constexpr int bundle_blocks = 6;
+template <class Sum>
+inline constexpr int bundle_warps = sizeof(Sum) == 4 ? 4 : 2;
+template <class Sum>
+inline constexpr int bundle_blocks = sizeof(Sum) == 4 ? 6 : 8;
 inline constexpr int compose_threads = 128;
 inline constexpr int seed_threads = 128;
 inline constexpr int summary_threads = 256;

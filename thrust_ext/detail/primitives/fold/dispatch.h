@@ -200,6 +200,14 @@ Output run_fold(const thrust::execution_policy<Policy>& policy, Items first,
   return out_first + result_count;
 }
 
+template <class Policy, class Items, class Output, class Pass>
+Output run_fold(const thrust::execution_policy<Policy>& /*policy*/, Items /*first*/,
+                std::int64_t /*item_count*/, std::int64_t /*longest*/, Output out_first,
+                std::int64_t /*result_count*/, no_fold /*fold*/, bool /*is_scan*/,
+                const Pass& /*pass*/) {
+  return out_first;
+}
+
 //! One result for each column of each segment of a row-major matrix whose rows `index` divides.
 template <class Policy, class Items, class Index, class Columns, class Output, class Fold>
 Output reduce_by_segment(const thrust::execution_policy<Policy>& policy, Items items,

@@ -196,6 +196,9 @@ inline constexpr bool is_sum_v =
     (is_integer_v<Item> || is_real_v<Item>) &&
     (is_plus_v<Operation, void> || (is_plus_v<Operation, Item> && has_sign_v<Item>));
 
+//! Stands for a fold that did not compile, so that its message is the only one.
+struct no_fold {};
+
 //! The fold for a call's `init`, which may be `no_init`, and its operation.
 template <class Item, class Output, class Init, class Operation>
 auto make_fold(const Init& init, const Operation& operation) {
@@ -205,7 +208,20 @@ auto make_fold(const Init& init, const Operation& operation) {
     using value =
         std::conditional_t<is_number_v<given> && std::is_convertible_v<given, Item>, Item, given>;
     using held = std::conditional_t<has_init, value, no_init>;
-    return plain_fold<value, held, Operation>{{}, static_cast<held>(init), operation};
+    constexpr bool is_init = std::is_constructible_v<value, const Item&>;
+    static_assert(is_init,
+                  "thrust_ext: pass an init that can hold an item, and then the operation");
+    constexpr bool can_join =
+        std::disjunction_v<std::bool_constant<!is_init || !is_plus_v<Operation, void>>,
+                           std::is_invocable<const Operation&, const value&, const value&>>;
+    static_assert(
+        can_join,
+        "thrust_ext: rows of a zip, and other items without +, need an operation of your own");
+    if constexpr (is_init && can_join) {
+      return plain_fold<value, held, Operation>{{}, static_cast<held>(init), operation};
+    } else {
+      return no_fold{};
+    }
   } else if constexpr (is_sum_v<Operation, Item>) {
     using fold = sum_fold<Item, given, Output>;
     using total = typename fold::total;

@@ -7,7 +7,6 @@
 #include <thrust_ext/detail/iterator/span.h>
 
 #include <thrust/memory.h>
-#include <cuda/functional>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -23,37 +22,12 @@ struct same_value {
 
 enum class passing : std::uint8_t { copies, like_thrust };
 
-template <class Function>
-inline constexpr bool has_value_parameters_v = false;
-template <class Result, class Class, class... Parameters>
-inline constexpr bool has_value_parameters_v<Result (Class::*)(Parameters...)> =
-    (is_number_v<Parameters> && ...);
-template <class Result, class Class, class... Parameters>
-inline constexpr bool has_value_parameters_v<Result (Class::*)(Parameters...) const> =
-    (is_number_v<Parameters> && ...);
-
-template <class Operation, class = void>
-inline constexpr bool takes_values_v = false;
-template <class Operation>
-inline constexpr bool takes_values_v<Operation, std::void_t<decltype(&Operation::operator())>> =
-    has_value_parameters_v<decltype(&Operation::operator())>;
-
-//! `cuda::std::plus<>` and its kin, of any type.
-template <class Operation>
-inline constexpr bool is_standard_operator_v = false;
-template <template <class> class Function, class T>
-inline constexpr bool is_standard_operator_v<Function<T>> =
-    // NOLINTNEXTLINE(modernize-use-transparent-functors): CCCL marks only the typed ones
-    ::cuda::proclaims_copyable_arguments<Function<int>>::value;
-
 template <passing Passing, class Operation, class Input>
 inline constexpr bool passes_references_v =
     !std::is_same_v<Operation, same_value> &&
     Passing == passing::like_thrust &&  // NOLINT(modernize-avoid-c-style-cast)
-
-    (is_stored_v<Input> || is_row_reference_v<reference_t<Input>>) && !takes_values_v<Operation> &&
-    !::cuda::proclaims_copyable_arguments<Operation>::value &&
-    !(is_standard_operator_v<Operation> && is_number_v<value_t<Input>>);
+    (is_stored_v<Input> || is_row_reference_v<reference_t<Input>>) &&
+    !takes_copies_v<Operation, value_t<Input>>;
 
 //! `operation(arguments...)`, with Thrust's raw references in place of its wrapped ones.
 THRUST_EXT_EITHER_SIDE

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <thrust_ext/detail/primitives/transform/dispatch.h>
+#include <thrust_ext/detail/primitives/transform/stock_sum.h>
 
 #include <thrust/system/cpp/detail/execution_policy.h>
 
@@ -62,12 +63,7 @@ THRUST_EXT_EITHER_SIDE
 template <class Policy, class Output, class Operation, class... Inputs>
 THRUST_EXT_HOST_DEVICE Output stock_call(Policy& policy, std::int64_t n, Output out,
                                          Operation operation, const Inputs&... inputs) {
-#ifdef __CUDA_ARCH__
-  // Device code loops, as it does in Thrust. The other call is still named, to compile its kernel.
-  constexpr bool is_on_host = false;
-#else
-  constexpr bool is_on_host = true;
-#endif
+  // Device code loops, as it does in Thrust.
   if (is_on_host && n > 0) {
     detail::run_stock_call(policy, n, detail::unwrap(out), operation, detail::unwrap(inputs)...);
   }

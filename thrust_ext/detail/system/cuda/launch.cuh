@@ -11,6 +11,10 @@
 #include <new>
 
 THRUST_EXT_NAMESPACE_BEGIN
+#ifdef CUB_WRAPPED_NAMESPACE
+namespace cub = CUB_NS_QUALIFIER;
+#endif
+
 namespace detail::gpu {
 
 inline constexpr int warp_size = 32;

@@ -138,14 +138,14 @@ class chunk_replay {
                                slot_vector* slots) const {
     const auto step = job_.step.local();
     const std::uint32_t breaks = job_.breaks.word(start + place);
+    const cursor<Sum> before = open;
     std::uint32_t heads = 0;
-    const auto record = [&]([[maybe_unused]] slot& to, int k, [[maybe_unused]] bool starts) {
+    bool fits = true;
+    const auto record = [&]([[maybe_unused]] slot& to, [[maybe_unused]] int k,
+                            [[maybe_unused]] bool starts) {
       if constexpr (writes_sums) {
         result_type result{};
-        if (!detail::convert_exactly(open.sum, result)) {
-          result = result_type{};
-          outcome = outcome.failed() ? outcome : typename Job::outcome{{open.sum, 0}, place + k};
-        }
+        fits &= detail::convert_exactly(open.sum, result);
         to.result = result;
       } else {
         heads |= std::uint32_t{starts} << k;
@@ -175,6 +175,10 @@ class chunk_replay {
     }
     if constexpr (!writes_sums) {
       job_.sink.words[(start + place) / warp_size] = heads;
+    } else if (!fits && !outcome.failed()) {
+      // The group's items are still in memory, since its results are not yet stored.
+      outcome = detail::only_checking(job_.from(start))
+                    .template resume<true, false>({}, before, place, length);
     }
   }
 

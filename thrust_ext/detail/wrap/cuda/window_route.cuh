@@ -23,9 +23,6 @@ inline int window_cell_shift(int n) {
                                       longest_cell_shift - longest_batch_shift);
 }
 
-template <class Local>
-inline constexpr int bundle_warps = bundle_block_bytes / sizeof(Local);
-
 //! Maps the cell [cut, end) if no open segment has more items than a warp has lanes. Returns the
 //! table's width, or 0.
 template <class Bundle>
@@ -59,7 +56,7 @@ template <class Bundle, class State>
 __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps, int cell,
                                           int last_cell, int shift, const State& carried,
                                           const volatile int& route) {
-  // Chains that have yet to merge go on into the next cell.
+  // Chains go on into the next cell, unless they are short and have merged.
   for (bool is_open = false; cell < last_cell; ++cell) {
     const int cut = cell << shift;
     const int end = cut + (1 << shift);
@@ -79,7 +76,7 @@ __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps,
       if (!chains.merge(maps.table(cell), lesser(end, int{widest_window}))) {
         return false;
       }
-      is_open = chains.count() > 1;
+      is_open = chains.count() > 1 || !chains.is_dense();
     }
     if (__any_sync(all_lanes, gave_up) || !chains.were_items_suitable()) {
       return false;
@@ -92,7 +89,7 @@ __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps,
 }
 
 template <class Local, class Input>
-__global__ void THRUST_EXT_LAUNCH_BOUNDS(bundle_warps<Local>* warp_size, bundle_blocks)
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(bundle_warps<Local>* warp_size, bundle_blocks<Local>)
     map_windows(Input input, int n, map_level maps, int shift, int cells_per_chunk,
                 wrap_control<typename Input::item_type>* control) {
   using bundle = chain_bundle<Local, Input>;

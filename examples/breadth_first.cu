@@ -1,18 +1,14 @@
-// Turns an edge list into CSR, searches it breadth first from vertex 0, and multiplies its
-// adjacency matrix with the vector 0, 1, 2, ... A row is: source, target.
+// Turns an edge list into CSR, and searches it breadth first from vertex 0. A row is: source,
+// target.
 //
-//     0>2 2>3 0>1 1>3   ->   levels {0} {1 2} {3}, product 3 3 3 0
-#include <thrust_ext/reduce_segments.h>
+//     0>2 2>3 0>1 1>3   ->   levels {0} {1 2} {3}
 #include <thrust_ext/segment_iterators.h>
 #include <thrust_ext/sort.h>
 
 #include <thrust/copy.h>
 #include <thrust/fill.h>
 #include <thrust/iterator/permutation_iterator.h>
-#include <thrust/sequence.h>
 #include <thrust/unique.h>
-
-#include <algorithm>
 
 #include "support.h"
 
@@ -44,33 +40,20 @@ void search(const thrust_ext::device_segments& rows, const vertices& targets) {
   std::cout << '\n';
 }
 
-void graph(const char* path) {
+void breadth_first(const char* path) {
   const auto given = example::read_table<std::uint32_t>(path, "0 2\n2 3\n0 1\n1 3", 2);
-  const std::int64_t count =
-      std::int64_t{*std::max_element(given.cells.begin(), given.cells.end())} + 1;
-  if (count > 1000000 + (100 * given.rows())) {
-    throw std::runtime_error("vertex " + std::to_string(count - 1) +
-                             " leaves most numbers unused; number vertices from 0");
-  }
   auto sources = given.column(0);
   auto targets = given.column(1);
 
   const auto edges = thrust_ext::zip(sources, targets);
   thrust_ext::soa_sort(edges.begin(), edges.end());
-  const auto rows = thrust_ext::segments_from_sorted_ids(sources.begin(), sources.end(), count);
+  const auto rows = thrust_ext::segments_from_sorted_ids(sources.begin(), sources.end(),
+                                                         example::vertex_count(given));
   search(rows, targets);
-
-  thrust::device_vector<std::int64_t> x(count);
-  thrust::device_vector<std::int64_t> y(count);
-  thrust::sequence(x.begin(), x.end());
-  thrust_ext::reduce_segments(thrust::make_permutation_iterator(x.begin(), targets.begin()), rows,
-                              y.begin());
-  example::print("product", y);
-  std::cout << "digest " << example::digest(y.begin(), count) << '\n';
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return example::run(argc, argv, graph);
+  return example::run(argc, argv, breadth_first);
 }

@@ -1,0 +1,58 @@
+// Mixture of experts: sends each token's row to its k best experts, and sums what they return.
+#pragma once
+
+#include <thrust_ext/thrust_ext.h>
+
+#include <thrust/device_vector.h>
+#include <thrust/scatter.h>
+
+#include "weighted.h"
+
+namespace jobs {
+
+struct experts {
+  thrust_ext::matrix_shape shape;  // tokens by features
+  std::int64_t expert_count;
+  std::int64_t k;
+  thrust::device_vector<float> tokens;
+  thrust::device_vector<float> scores;  // tokens by experts
+
+  // A slot is one choice of one token.
+  std::int64_t slots = shape.rows() * k;
+  thrust_ext::matrix_shape by_slot = thrust_ext::row_major(slots, shape.columns());
+  thrust::device_vector<int> chosen = thrust::device_vector<int>(slots);  // positions in `scores`
+  thrust::device_vector<int> order = chosen;
+  thrust::device_vector<int> place = chosen;  // each slot's row in `grouped`
+  thrust::device_vector<float> grouped = thrust::device_vector<float>(by_slot.size());
+  thrust_ext::device_segments rows_of_expert{};
+  thrust::device_vector<float> out = thrust::device_vector<float>(shape.size());
+
+  void dispatch() {
+    using namespace thrust_ext;
+    top_k_segments(scores.begin(), uniform_segments(shape.rows(), expert_count), k, chosen.begin());
+    const auto expert = thrust::make_permutation_iterator(
+        make_column_index_iterator(row_major(shape.rows(), expert_count)), chosen.begin());
+    argsort(expert, expert + slots, order.begin());
+    const auto sorted = thrust::make_permutation_iterator(expert, order.begin());
+    rows_of_expert = segments_from_sorted_ids(sorted, sorted + slots, expert_count);
+
+    const thrust::counting_iterator<int> row(0);
+    thrust::scatter(row, row + slots, order.begin(), place.begin());
+    const auto token = make_segment_id_iterator(uniform_segments(shape.rows(), k));
+    thrust::copy_n(make_row_gather_iterator(tokens.begin(), shape, token, token + slots),
+                   by_slot.size(),
+                   make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end()));
+  }
+
+  //! After each expert has rewritten its rows of `grouped`.
+  void combine() {
+    using namespace thrust_ext;
+    const auto rows =
+        make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end());
+    const auto weights = thrust::make_permutation_iterator(scores.begin(), chosen.begin());
+    reduce_row_segments(weighted(rows, by_slot, weights), by_slot,
+                        uniform_segments(shape.rows(), k), out.begin());
+  }
+};
+
+}  // namespace jobs

@@ -1,0 +1,23 @@
+# Each way to use the package, from outside the checkout.
+function(check_consumer name)
+  add_test(NAME consumer.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${ARGN})
+endfunction()
+
+# With a CUDA Toolkit the package must find CCCL by itself.
+if(NOT THRUST_EXT_CCCL_INCLUDE_DIR)
+  string(REPLACE ";" "$<SEMICOLON>" folders "-DCCCL_FOLDERS=${THRUST_EXT_CCCL_FOLDERS}")
+endif()
+foreach(way IN ITEMS install fetch parent no_thrust)
+  check_consumer(${way} ${way} ${folders})
+endforeach()
+
+if(THRUST_EXT_NVCC)
+  thrust_ext_cccl_wheel(newer)
+endif()
+foreach(way IN ITEMS install subdirectory)
+  if(newer)
+    check_consumer(${way}_before_cccl ${way} -DCCCL_PREFIX=${newer}/cccl -DCMAKE_CUDA_COMPILER=${THRUST_EXT_NVCC})
+  else()
+    thrust_ext_skipped_test(consumer.${way}_before_cccl "nvcc or a newer CCCL was not found")
+  endif()
+endforeach()
