@@ -1,34 +1,30 @@
-"""Turns runs of the scoreboard into the full list, worst first, and into docs/performance.md.
+"""Turns runs of the scoreboard into the full list, worst first, and into the manual's figures.
 
-Usage: report.py RESULTS DOCS. RESULTS has a file PRESET.jsonl for each run, and gets scoreboard.md.
-The page takes `cuda` and, if it is there, `omp`. Its tables stand between `<!-- table NAME -->` and
-`<!-- end -->`.
+Usage: report.py RESULTS ROOT. RESULTS has a file PRESET.jsonl for each run, and gets scoreboard.md.
+The README and docs/performance.md take `cuda` and, if it is there, `omp`. Their tables stand between
+`<!-- table NAME -->` and `<!-- end -->`.
 """
 
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from page import HEADLINES, LOSSES, TABLES
 from plots import write_plot
 from results import Row, read_rows
 
 FEATURES = {
-    "segments": "Segments and expansion",
-    "matrix": "Matrices",
-    "fold": "Reductions and scans",
-    "sort": "Sorting",
-    "segment_sort": "Sorting within segments",
-    "wrap": "Wrap-around scan",
+    "Segments and expansion": {"segments"},
+    "Reductions and scans": {"fold"},
+    "Matrices": {"matrix"},
+    "Sorting": {"sort", "segment_sort"},
+    "Wrap-around scan": {"wrap"},
 }
-#: A job with fewer shapes than this was only sampled, and the page leaves it out.
-FEWEST_SHAPES = 3
-WORST_SHOWN = 8
 
 
 def number(value: float) -> str:
-    decimals = 0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3
+    decimals = 0 if value >= 10 else 1 if value >= 3 else 2 if value >= 0.1 else 3
     return f"{value:.{decimals}f}"
 
 
@@ -37,88 +33,101 @@ def spread(values: Iterable[float | None]) -> str:
     return " to ".join(dict.fromkeys(map(number, found[:1] + found[-1:])))
 
 
-def table(title: str, jobs: dict[str, list[Row]]) -> str:
-    lines = {
-        job: {
-            "Ours, ms": spread(row.times["ours"] for row in rows),
-            "Floors": spread(row.floors for row in rows),
-            "Floors, once built": spread(row.built_floors for row in rows),
-            "Of the best peer": spread(row.of_peer for row in rows),
-            "Best peers": "; ".join(sorted({row.best_peer for row in rows if row.best_peer})),
-        }
-        for job, rows in jobs.items()
-    }
-    cells = list(lines.values())
-    columns = [column for column in cells[0] if any(each[column] for each in cells)]
-    text = [[title, *columns], ["---"] * (len(columns) + 1)]
-    text += [[job, *(each[column] for column in columns)] for job, each in lines.items()]
-    return "".join("| " + " | ".join(line) + " |\n" for line in text)
+def table(head: list[str], lines: Iterable[list[str]]) -> str:
+    return "".join(f"| {' | '.join(line)} |\n" for line in [head, ["---"] * len(head), *lines])
 
 
-def worst_first(rows: list[Row]) -> dict[str, list[Row]]:
-    ranked = sorted(rows, key=lambda row: -row.gap)
-    return {f"{number(row.gap)}: {row.job}, {row.shape}, {row.size}": [row] for row in ranked}
+def peers_of(rows: list[Row]) -> str:
+    return ", ".join(sorted({row.best_peer.split(",")[0] for row in rows if row.best_peer}))
 
 
-def jobs_of(rows: list[Row], feature: str) -> dict[str, list[Row]]:
-    """The large rows that every run has. Sorts and wrap-around scans differ too much to group."""
-    jobs = defaultdict(list)
-    grouped = feature not in ("sort", "wrap")
-    for row in rows:
-        if (
-            row.feature == feature
-            and row.size == "large"
-            and row.interface not in ("nosync", "reduce")
-        ):
-            jobs[row.job if grouped else f"{row.job}, {row.shape}"].append(row)
-    return {job: own for job, own in jobs.items() if len(own) >= FEWEST_SHAPES or not grouped}
-
-
-def by_feature(rows: list[Row], size: str) -> dict[str, list[Row]]:
-    """Without `reduce` of an iterator, which may read next to nothing."""
-    return {
-        name: [
-            row
-            for row in rows
-            if row.feature == feature and row.size == size and row.interface != "reduce"
-        ]
-        for feature, name in FEATURES.items()
-    }
-
-
-def main(results: Path, docs: Path) -> None:
-    runs = {file.stem: read_rows(file) for file in sorted(results.glob("*.jsonl"))}
-    listing = (
-        f"# {rows[0].system}, seed {rows[0].seed}\n\n{table('Gap: row', worst_first(rows))}\n"
-        for rows in runs.values()
+def job_table(jobs: dict[str, list[Row]]) -> str:
+    return table(
+        ["Job", "Time, ms", "Floors", "Speed-up", "Over"],
+        (
+            [
+                job,
+                spread(row.times["ours"] for row in rows),
+                spread(row.floors for row in rows),
+                spread(row.speed_up for row in rows),
+                peers_of(rows),
+            ]
+            for job, rows in jobs.items()
+        ),
     )
-    (results / "scoreboard.md").write_text("".join(listing), encoding="utf-8")
-    if "cuda" not in runs:
-        print(f"Wrote {results}/scoreboard.md. The page needs a run on a GPU: ./run bench cuda")
-        return
 
-    gpu = runs["cuda"]
-    large = [row for row in gpu if row.size == "large"]
-    tables = {
-        "setup": f"Measured on one {gpu[0].system}, with seed {gpu[0].seed}.\n",
-        "worst": table("Gap: row", dict(list(worst_first(large).items())[:WORST_SHOWN])),
-        "small": table("10^4 items", by_feature(gpu, "small")),
-        "cpu": "No run on OpenMP was found.\n",
-    }
-    if cpu := runs.get("omp"):
-        tables["cpu"] = table(cpu[0].system, by_feature(cpu, "large"))
-    (docs / "plots").mkdir(exist_ok=True)
-    for feature, name in FEATURES.items():
-        tables[feature] = table("Job", jobs_of(gpu, feature))
-        write_plot(docs / "plots" / f"{feature}.svg", name, jobs_of(gpu, feature))
-    page = docs / "performance.md"
+
+def select(rows: list[Row], lines: dict[str, str]) -> dict[str, list[Row]]:
+    """The large rows of each line. A line without any, as when its data is missing, is left out."""
+    large = [row for row in rows if row.size == "large"]
+    found = {job: [row for row in large if re.match(lines[job], row.label)] for job in lines}
+    return {job: own for job, own in found.items() if own}
+
+
+def other_sizes(gpu: list[Row], cpu: list[Row]) -> str:
+    def of(rows: list[Row], features: set[str], size: str) -> list[Row]:
+        return [row for row in rows if row.feature in features and row.size == size]
+
+    return table(
+        ["Feature", "10^4 items, ms", "Speed-up", "CPU, speed-up"],
+        (
+            [
+                name,
+                spread(row.times["ours"] for row in of(gpu, features, "small")),
+                spread(row.speed_up for row in of(gpu, features, "small")),
+                spread(row.speed_up for row in of(cpu, features, "large")),
+            ]
+            for name, features in FEATURES.items()
+        ),
+    )
+
+
+def loss_table(rows: list[Row]) -> str:
+    losses = select(rows, {job: labels for job, (labels, _) in LOSSES.items()})
+    return table(
+        ["Job", "Speed-up", "Over", "Why"],
+        (
+            [job, spread(row.speed_up for row in own), peers_of(own), LOSSES[job][1]]
+            for job, own in losses.items()
+        ),
+    )
+
+
+def fill(page: Path, tables: dict[str, str]) -> None:
     text = re.sub(
         r"(<!-- table (\w+) -->\n).*?(<!-- end -->)",
-        lambda found: f"{found[1]}\n{tables[found[2]]}\n{found[3]}",
+        lambda found: f"{found[1]}{tables[found[2]]}{found[3]}",
         page.read_text(encoding="utf-8"),
         flags=re.DOTALL,
     )
     page.write_text(text, encoding="utf-8")
+
+
+def main(results: Path, root: Path) -> None:
+    runs = {file.stem: read_rows(file) for file in sorted(results.glob("*.jsonl"))}
+    with (results / "scoreboard.md").open("w", encoding="utf-8") as listing:
+        for rows in runs.values():
+            ranked = sorted(rows, key=lambda row: -row.gap)
+            lines = job_table({f"{number(row.gap)}: {row.label}": [row] for row in ranked})
+            listing.write(f"# {rows[0].system}, seed {rows[0].seed}\n\n{lines}\n")
+    if "cuda" not in runs:
+        print(f"Wrote {results}/scoreboard.md. The manual needs a run on a GPU: ./run bench cuda")
+        return
+
+    gpu, cpu = runs["cuda"], runs.get("omp", [])
+    host = f" The CPU is its host: {cpu[0].system.split(',')[0]}." if cpu else ""
+    tables = {
+        "setup": f"Measured on one {gpu[0].system}, with seed {gpu[0].seed}.{host}\n",
+        "headlines": job_table(select(gpu, HEADLINES)),
+        "others": other_sizes(gpu, cpu),
+        "losses": loss_table(gpu),
+    }
+    for name, lines_shown in TABLES.items():
+        jobs = select(gpu, lines_shown)
+        tables[name] = job_table(jobs)
+        write_plot(root / "docs" / "plots" / f"{name}.svg", jobs)
+    fill(root / "README.md", tables)
+    fill(root / "docs" / "performance.md", tables)
 
 
 if __name__ == "__main__":

@@ -20,27 +20,16 @@ class Row:
         self.call, self.interface, self.type, self.shape, self.size = self.label.split("/")
 
     @property
-    def job(self) -> str:
-        """What was called, on which type."""
-        through = {"eager": "`{}`", "nosync": "`nosync::{}`"}
-        name = through.get(self.interface, f"`{self.interface}` of `{{}}`").format(self.call)
-        return f"{name}, {self.type}"
-
-    @property
     def floors(self) -> float:
         return self.times["ours"] / self.times["floor"]
-
-    @property
-    def built_floors(self) -> float | None:
-        return self.times["built"] / self.times["built_floor"] if "built" in self.times else None
 
     @property
     def best_peer(self) -> str | None:
         return min(self.peers, key=self.peers.__getitem__, default=None)
 
     @property
-    def of_peer(self) -> float | None:
-        return self.times["ours"] / min(self.peers.values()) if self.peers else None
+    def speed_up(self) -> float | None:
+        return min(self.peers.values()) / self.times["ours"] if self.peers else None
 
     @property
     def gap(self) -> float:

@@ -17,7 +17,7 @@ places=("-DLIBRARY=$work/library" "-DCMAKE_PREFIX_PATH=$work/prefix" --no-warn-u
 # Usage: install SOURCE [cmake options]
 install() {
   cmake -S "$1" -B configured "${places[@]}" "${@:2}"
-  cmake --install configured --prefix prefix
+  cmake --install configured --prefix prefix >/dev/null
   rm -rf library
 }
 

@@ -1,0 +1,91 @@
+"""What the manual shows of the scoreboard: a title for each line, and the labels of its rows."""
+
+SHORT = r"0\.\.9 under 20"
+MIDDLE = r"(0\.\.9 under (225|2250)|requests.*)"
+
+#: By table. Only large rows are shown.
+TABLES = {
+    "jobs": {
+        "Mixture of experts": "experts/",
+        "Batching requests": "batching/",
+        "Graph layer": "graph_layer/",
+        "Group-by": "group_by/",
+        "Equi-join": "join/",
+    },
+    "segments": {
+        "Repeat 4-byte values by counts": "expand/eager/int32/",
+        "Repeat bytes by counts": "expand/eager/uint8/",
+        "Number the items of each segment": "make_segment_rank_iterator/copy/int32/",
+        "Gather intervals": "make_interval_iterator/copy/int32/",
+        "Pad to a matrix": "make_padded_iterator/copy/int32/",
+        "Group equal keys": "segments_from_keys/eager/int32/",
+    },
+    "fold": {
+        "Sum each segment": "reduce_segments/eager/float32/",
+        "Scan each segment": "inclusive_scan_segments/eager/float32/",
+        "Sum each row": "reduce_rows/eager/float32/",
+        "Sum each column": "reduce_columns/eager/float32/",
+        "Embedding bag": "reduce_row_segments/eager/float32, gathered/",
+    },
+    "matrix": {
+        "Add a vector to every row": "transform_with_row/eager/float32/",
+        "Add a vector to every column": "transform_with_column/eager/float32/",
+        "Transpose": "make_transpose_iterator/copy/float32/",
+        "Gather rows": "make_row_gather_iterator/copy/float32/",
+    },
+    "sort": {
+        "Sort pairs": "soa_sort_by_key/eager/(int32|int64|float64)/1 column/",
+        "Sort a key and 8 columns": "soa_sort_by_key/eager/int32/8 columns/",
+        "Argsort by three keys": "argsort/eager/3 columns/",
+        "Sort pairs within segments": "sort_segments_by_key/eager/int32/",
+        "Top-k of each segment": "top_k_segments/eager/int32/",
+    },
+    "wrap": {
+        "Sums in segments of 5 items": f"wrap_scan/eager/int32/{SHORT}/",
+        "Sums in segments of 50 to 500": f"wrap_scan/eager/int32/{MIDDLE}/",
+        "Sums in segments of 11,000": r"wrap_scan/eager/int32/0\.\.9 under 50000/",
+        "Sums of signed items": r"wrap_scan/eager/int32/-3\.\.9",
+        "Sums of floats, in segments of 32 and 512": "wrap_scan/eager/float32/mean length (32|512)/",
+        "Batches under the padded rule": "wrap_padded/",
+        "Batches under the user's rule": "greedy_segments/",
+    },
+}
+
+#: The README's table.
+HEADLINES = {
+    "Repeat values 1 to 9 times each": r"expand/eager/int32/1\.\.9/",
+    "A prefix sum that restarts about every 50 items": r"wrap_scan/eager/int32/0\.\.9 under 225/",
+    "Add a vector to every row": "transform_with_row/eager/float32/width 1000/",
+    "Sort a key and 8 columns": "soa_sort_by_key/eager/int32/8 columns/",
+    "Mixture of experts: dispatch and combine": "experts/job/float32/8 of 64",
+    "Batch, pad and unpad requests": "batching/",
+    "A graph attention layer": "graph_layer/",
+}
+
+#: Each with its reason.
+LOSSES = {
+    "Sums and argmax of long segments": (
+        r"(reduce|argmax)_segments/eager/float32/1\.\.9999/",
+        "Building `segments` waits for the total and writes an index; keep it for the next call",
+    ),
+    "Segments from the sorted ids of long segments": (
+        r"segments_from_sorted_ids/eager/int32/1\.\.9999/",
+        "We read every id, to refuse those out of order; the peer only searches",
+    ),
+    "Transposing a narrow matrix of halves": (
+        "make_transpose_iterator/copy/float16/width 3/",
+        "Tiles move 2-byte elements one at a time",
+    ),
+    "A sort under a comparator": (
+        "soa_sort/eager/int32/comparator/",
+        "Our merge sort checks that it loses no row before it writes",
+    ),
+    "A sort of float or 2-byte keys alone": (
+        "soa_sort/eager/(float32|int16)/",
+        "Looking for NaNs and unused bits takes a pass, and saves none",
+    ),
+    "Permuting one column": (
+        "soa_permute/eager/int32/1 column/",
+        "We check the indices and copy the column back; a gather writes elsewhere",
+    ),
+}
