@@ -32,7 +32,7 @@ target_compile_definitions(thrust_ext_settings INTERFACE
   THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_EXT_SYSTEM})
 target_compile_options(thrust_ext_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra;-Wno-pass-failed;-Wno-unknown-cuda-version>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
 if(THRUST_EXT_WERROR)
   target_compile_options(thrust_ext_settings INTERFACE

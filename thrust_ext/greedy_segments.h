@@ -16,12 +16,10 @@ auto greedy_segments(const thrust::execution_policy<Policy>& policy, std::int64_
                      const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
   detail::non_negative("the item count", n);
-  return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
-    const auto mark = [&](std::uint32_t* words) {
-      detail::mark_greedy_heads(executor, fits, n, words);
-    };
-    return detail::index_from_starts(executor, n, mark, allocate);
-  });
+  return detail::make_marked_segments<true>(policy, allocator, n,
+                                            [&](auto& executor, std::uint32_t* words) {
+                                              detail::mark_greedy_heads(executor, fits, n, words);
+                                            });
 }
 
 //! On the device system.

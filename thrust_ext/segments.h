@@ -88,6 +88,17 @@ auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocat
   }
 }
 
+//! `mark(executor, words)` starts setting a bit for each of `n` items that starts a segment.
+template <bool IsValid, class Policy, class Allocator, class Mark>
+auto make_marked_segments(const thrust::execution_policy<Policy>& policy,
+                          const Allocator& allocator, std::int64_t n, const Mark& mark) {
+  return detail::make_segments<IsValid>(
+      policy, allocator, [&](auto& executor, const auto& allocate) {
+        return detail::index_from_starts(
+            executor, n, [&](std::uint32_t* words) { mark(executor, words); }, allocate);
+      });
+}
+
 }  // namespace detail
 
 //! Segments with the given lengths, which may be of any integer type and may be 0.
@@ -169,12 +180,10 @@ auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys fir
                         const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
   const std::int64_t n = detail::length_of(first, last);
-  return detail::make_segments<true>(policy, allocator, [&](auto& executor, const auto& allocate) {
-    const auto mark = [&](std::uint32_t* words) {
-      detail::mark_key_changes<detail::equality::of_order>(executor, first, n, words);
-    };
-    return detail::index_from_starts(executor, n, mark, allocate);
-  });
+  return detail::make_marked_segments<true>(
+      policy, allocator, n, [&](auto& executor, std::uint32_t* words) {
+        detail::mark_key_changes<detail::equality::of_order>(executor, first, n, words);
+      });
 }
 
 template <class Keys, class Allocator = detail::allocator_for_t<Keys>>

@@ -34,7 +34,7 @@
 #define THRUST_EXT_CONSTANT __device__ constexpr
 #define THRUST_EXT_PRAGMA(words) _Pragma(#words)
 #define THRUST_EXT_UNROLL _Pragma("unroll")
-#define THRUST_EXT_UNROLL_BY(count) THRUST_EXT_PRAGMA(unroll(count))
+#define THRUST_EXT_UNROLL_BY(count) THRUST_EXT_PRAGMA(unroll count)
 #else
 #define THRUST_EXT_CONSTANT inline constexpr
 #define THRUST_EXT_UNROLL

@@ -5,7 +5,6 @@
 #include <thrust_ext/detail/sort/host.h>
 
 #include <algorithm>
-#include <numeric>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

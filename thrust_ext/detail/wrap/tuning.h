@@ -37,10 +37,12 @@ inline constexpr int largest_small_scan = 8192;
 inline constexpr int widest_window = 768;
 //! A cell's table is then under half a byte an item.
 inline constexpr int longest_cell_shift = 12;
-//! From 2^this hops in a strip, linking all its items is faster than hopping.
-inline constexpr int dense_hops_shift = 4;
+//! From this many hops in a strip, linking all its items is faster than hopping.
+inline constexpr int dense_hops = 12;
 //! Such links are searched for this far.
 inline constexpr int dense_span = 64;
+//! From this many, chains often merge within a cell.
+inline constexpr int backward_hops = 32;
 //! Composing more tables at once saves launches, and lengthens the walk through them.
 inline constexpr int map_fan = 16;
 

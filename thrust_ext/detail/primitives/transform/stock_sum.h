@@ -49,11 +49,11 @@ struct sum_spans {
 };
 
 #ifdef __CUDACC__
-//! Only where every version of Thrust means the same sum.
+//! Only where spans save look-ups, and every version of Thrust means the same sum.
 template <class Policy, class Items, class T>
 using if_sum_taken_over = std::enable_if_t<
-    std::conjunction_v<std::bool_constant<is_segmented_v<Items> && !std::is_const_v<Policy>>,
-                       std::is_base_of<thrust::cuda::execution_policy<Policy>, Policy>> &&
+    Items::access_type::reads_spans && !std::is_const_v<Policy> &&
+        std::is_base_of_v<thrust::cuda::execution_policy<std::remove_const_t<Policy>>, Policy> &&
         (is_integer_v<T> ? is_integer_v<value_t<Items>> && !std::is_same_v<T, bool>
                          : std::is_floating_point_v<T> && std::is_same_v<T, value_t<Items>>),
     int>;

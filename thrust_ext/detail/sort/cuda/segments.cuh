@@ -55,10 +55,10 @@ void with_tile_plan(Executor& executor, const Segments& segments, int each,
 
 //! Calls `finish(space, sort)` in one allocation, where `sort(space, rows)` sorts `Rows` and hands
 //! each giant to `sort_giant(space, rows, giant, ranges)`.
-template <class Rows, class Executor, class Keys, class Compare, class Segments, class SortGiant,
+template <class Rows, class Compare, class Executor, class Keys, class Segments, class SortGiant,
           class Finish>
-void sort_by_length(Executor& executor, const Keys& keys, const Compare& /*compare*/,
-                    const Segments& segments, const SortGiant& sort_giant, const Finish& finish) {
+void sort_by_length(Executor& executor, const Keys& keys, const Segments& segments,
+                    const SortGiant& sort_giant, const Finish& finish) {
   const auto use = [&](const tile_plan& plan, const std::vector<giant_segment>& giants) {
     std::vector<std::conditional_t<Rows::is_trusted, code_ranges<value_t<Keys>>, no_hint>> ranges;
     if constexpr (Rows::is_trusted) {
@@ -93,8 +93,8 @@ void sort_segments(Executor& executor, const Request& request, const Compare& co
   detail::require_key_comparison<true, Compare, value_t<keys>>();
   if constexpr (has_carried_rows_v<Request> && is_radix_sortable_v<Compare, value_t<keys>>) {
     using rows = carried_rows<decltype(request.columns()), Compare>;
-    gpu::sort_by_length<rows>(
-        executor, request.keys, compare, segments,
+    gpu::sort_by_length<rows, Compare>(
+        executor, request.keys, segments,
         [&](const workspace& space, const rows& /*all*/, const giant_segment& giant,
             const auto& ranges) {
           gpu::enqueue_coded_sort<Compare>(space, request.slice(giant.first, giant.length), ranges,
@@ -107,8 +107,8 @@ void sort_segments(Executor& executor, const Request& request, const Compare& co
     detail::with_index_type(request.size, [&](auto narrowest) {
       using index = decltype(narrowest);
       using rows = numbered_rows<keys, index, Compare>;
-      gpu::sort_by_length<rows>(
-          executor, request.keys, compare, segments,
+      gpu::sort_by_length<rows, Compare>(
+          executor, request.keys, segments,
           [&](const workspace& space, const auto& all, const giant_segment& giant,
               const auto& ranges) {
             index* const own = space.measuring() ? nullptr : all.permutation + giant.first;

@@ -52,8 +52,8 @@ class chain_bundle {
   }
 
   __device__ int count() const { return count_; }
-  //! Whether the strip last crossed had short segments.
-  __device__ bool is_dense() const { return is_dense_; }
+  //! In the strip last crossed.
+  __device__ bool has_short_segments() const { return has_short_segments_; }
 
   //! Starts the one chain that is open before the batch, whose sum is not negative.
   __device__ void open(const wrap_state<item_type>& carried) {
@@ -247,12 +247,16 @@ class chain_bundle {
 
   __device__ void cross_strip(int first, Local total) {
     const Local top = tested()[strip_size - 1];
-    // Where segments are short, it is faster to link every item to the last head on its chain.
-    const int hops_shift = count_ > warp_size ? dense_hops_shift - 1 : dense_hops_shift;
     const int keys = input_.breaks.exist() ? stage_breaks(first) : 0;
-    is_dense_ = count_ <= dense_span && (total >> hops_shift > limit_ || keys >> hops_shift != 0 ||
-                                         max_items_ <= strip_size >> hops_shift);
-    if (is_dense_) {
+    const auto has_hops = [&](int hops) {
+      return total / hops > limit_ || keys >= hops || max_items_ <= strip_size / hops;
+    };
+    has_short_segments_ = has_hops(backward_hops);
+    // Where there are many hops, it is faster to link every item to the last head on its chain.
+    const bool is_dense =
+        count_ <= dense_span &&
+        (count_ > warp_size ? has_hops(strip_size / dense_span) : has_hops(dense_hops));
+    if (is_dense) {
       link_all_items();
     }
     for (int k = lane_index(); k < count_; k += warp_size) {
@@ -269,7 +273,7 @@ class chain_bundle {
         if (next >= strip_size) {
           break;
         }
-        head = is_dense_ ? memory_.dense.last[next] : next;
+        head = is_dense ? memory_.dense.last[next] : next;
         bound = memory_.before[head] + limit_;
       }
       memory_.bounds[k] = bound - total;
@@ -286,7 +290,7 @@ class chain_bundle {
   bits forbidden_;  // in an item
   bits seen_ = 0;
   int count_ = 0;
-  bool is_dense_ = false;
+  bool has_short_segments_ = false;
   int fetched_from_ = -1;
   strip_items<item_type> fetched_{};
 };

@@ -16,9 +16,13 @@ class chunk_replay {
   using result_type = typename Job::sink_type::value_type;
   static constexpr bool writes_sums = Job::sink_type::takes_sums;
 
+  //! Narrow integers take a whole register, which saves packing them at every step.
+  template <class T>
+  using held_t = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>;
+
   union slot {
-    item_type item;
-    result_type result;
+    held_t<item_type> item;
+    held_t<result_type> result;
   };
 
   //! Each visit to a chunk moves 256 bytes: scattered 128-byte lines waste much of the bandwidth.
@@ -106,8 +110,9 @@ class chunk_replay {
       if (job_.sink.writes && !store_vectors(job_.sink.out, corner)) {
         for_tile<1>([&](int /*turn*/, int lane, int place) {
           if (const int position = corner + (lane << chunks_.shift) + place; position < n_) {
-            detail::write(job_.sink.out, position,
-                          tile_[lane][place / width].at[place % width].result);
+            detail::write(
+                job_.sink.out, position,
+                static_cast<result_type>(tile_[lane][place / width].at[place % width].result));
           }
         });
       }
@@ -123,7 +128,9 @@ class chunk_replay {
         for_tile<width>([&](int /*turn*/, int lane, int place) {
           const slot_vector slots = tile_[lane][place / width];
           detail::store_aligned(out + corner + (lane << chunks_.shift) + place,
-                                detail::tabulate<width>([&](int k) { return slots.at[k].result; }));
+                                detail::tabulate<width>([&](int k) {
+                                  return static_cast<result_type>(slots.at[k].result);
+                                }));
         });
         return true;
       }

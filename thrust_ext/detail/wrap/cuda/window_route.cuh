@@ -76,7 +76,7 @@ __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps,
       if (!chains.merge(maps.table(cell), lesser(end, int{widest_window}))) {
         return false;
       }
-      is_open = chains.count() > 1 || !chains.is_dense();
+      is_open = chains.count() > 1 || !chains.has_short_segments();
     }
     if (__any_sync(all_lanes, gave_up) || !chains.were_items_suitable()) {
       return false;

@@ -46,6 +46,7 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
 
     local single;
     const auto result = [&, own = &single](unsigned number) -> local& {
+      static_cast<void>(own);
       if constexpr (is_staged) {
         return storage[warp_in_block()].Alias()[number + (gap * (number / warp_size))];
       } else {
