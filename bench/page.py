@@ -45,7 +45,7 @@ TABLES = {
         "Sums in segments of 50 to 500": f"wrap_scan/eager/int32/{MIDDLE}/",
         "Sums in segments of 11,000": r"wrap_scan/eager/int32/0\.\.9 under 50000/",
         "Sums of signed items": r"wrap_scan/eager/int32/-3\.\.9",
-        "Sums of floats, in segments of 32 and 512": "wrap_scan/eager/float32/mean length (32|512)/",
+        "Sums of floats, segments of 32 and 512": "wrap_scan/eager/float32/mean length (32|512)/",
         "Batches under the padded rule": "wrap_padded/",
         "Batches under the user's rule": "greedy_segments/",
     },

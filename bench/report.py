@@ -1,8 +1,8 @@
 """Turns runs of the scoreboard into the full list, worst first, and into the manual's figures.
 
 Usage: report.py RESULTS ROOT. RESULTS has a file PRESET.jsonl for each run, and gets scoreboard.md.
-The README and docs/performance.md take `cuda` and, if it is there, `omp`. Their tables stand between
-`<!-- table NAME -->` and `<!-- end -->`.
+The README and docs/performance.md take `cuda` and, if it is there, `omp`. Their tables stand
+between `<!-- table NAME -->` and `<!-- end -->`.
 """
 
 import re

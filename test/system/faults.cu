@@ -112,7 +112,7 @@ TEST_CASE("scratch stays within its documented bounds") {
                                                         {"wrap_scan, short", 3.5},
                                                         {"wrap_scan, long", 16},
                                                         {"greedy_segments", 16},
-                                                        {"wrap_segments, padded", 21},
+                                                        {"wrap_segments, padded", 23},
                                                         {"soa_sort_by_key", 12 + 32},
                                                         {"argsort", 32},
                                                         {"sort_segments", 4 + 32},

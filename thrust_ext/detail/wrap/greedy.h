@@ -24,7 +24,7 @@ struct next_by_fits {
     std::int64_t bad = n + 1;
     std::int64_t last = lesser(first + larger<std::int64_t>(guess, 2), n);
     for (std::int64_t step = 1; bad - good > 1; step *= 2) {
-      const bool holds = static_cast<bool>(fits(std::int64_t{first}, std::int64_t{last}));
+      const bool holds = static_cast<bool>(fits(first, last));
       good = holds ? last : good;
       bad = holds ? bad : last;
       step = lesser(step, (bad - good) >> 1);

@@ -33,7 +33,7 @@ struct store_padded_leaf {
     int128 most = step.limit < 0 ? 0 : lesser<std::int64_t>(step.max_items, tree.size);
     if (item > 0 && most > 0) {
       most = lesser<int128>(
-          most, in_range<std::uint64_t>(step.limit)
+          most, detail::in_range<std::uint64_t>(step.limit)
                     ? static_cast<std::uint64_t>(step.limit) / static_cast<std::uint64_t>(item)
                     : step.limit / item);
     }

@@ -42,11 +42,13 @@ class chain_bundle {
       : input_(input),
         n_(n),
         memory_(memory),
-        limit_(larger<Local>(clamp_to(input.step.strict_limit(), sum_bound<Local>() - 1), -1)),
+        limit_(
+            larger<Local>(clamp_to(input.step.strict_limit(), detail::sum_bound<Local>() - 1), -1)),
         max_items_(input.step.local_max_items()) {
     constexpr Local largest = largest_stand_in<Local>;
     // Under a larger limit, items must be so small that no segment within a cell comes near it.
-    constexpr auto too_large = static_cast<bits>(-(sum_bound<Local>() >> (longest_cell_shift + 1)));
+    constexpr auto too_large =
+        static_cast<bits>(-(detail::sum_bound<Local>() >> (longest_cell_shift + 1)));
     stand_in_ = static_cast<bits>(lesser<std::uint64_t>(lesser(limit_ + 1, largest), ~bits{0}));
     forbidden_ = sign_bit | (limit_ < largest ? 0 : too_large);
   }
@@ -60,7 +62,7 @@ class chain_bundle {
     __syncwarp();
     if (lane_index() == 0) {
       memory_.bounds[0] = larger<Local>(
-          clamp_to(input_.step.strict_limit() - carried.sum, sum_bound<Local>() - 1), -1);
+          clamp_to(input_.step.strict_limit() - carried.sum, detail::sum_bound<Local>() - 1), -1);
       memory_.chains[0] = {
           static_cast<std::uint16_t>(lesser<std::int64_t>(carried.count, max_items_)), 1};
     }
@@ -161,7 +163,7 @@ class chain_bundle {
     bits seen = 0;
     const auto note = [&](const strip_items<item_type>& items) {
       for (const auto& slice : items.at) {
-        seen |= slice.at[0] | slice.at[1] | slice.at[2] | slice.at[3];
+        seen |= slice[0] | slice[1] | slice[2] | slice[3];
       }
     };
 #pragma unroll 3
@@ -187,7 +189,7 @@ class chain_bundle {
     __syncwarp();
 #pragma unroll
     for (int r = 0; r < strip_slices; ++r) {
-      const auto& items = fetched_.at[r].at;
+      const auto& items = fetched_.at[r];
       gpu::scan_slice({{narrow(items[0]), narrow(items[1]), narrow(items[2]), narrow(items[3])}},
                       memory_.before + (r * slice_size), total);
     }

@@ -2,6 +2,7 @@
 // through it, so a captured graph is right for any data.
 #pragma once
 
+#include <thrust_ext/detail/iterator/span.h>
 #include <thrust_ext/detail/wrap/loop.h>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
@@ -65,6 +66,15 @@ template <class Item>
 chunk_states<Item> take_chunk_states(workspace& space, int n, int shift, gate route) {
   const auto count = static_cast<int>(::cuda::ceil_div(n, std::int64_t{1} << shift));
   return {space.take<wrap_state<Item>>(count), shift, count, route};
+}
+
+//! Items [first, first + N), with zeros from position `n` on. Narrow ones stay packed, so nothing
+//! waits for them until they are used.
+template <int N, class Items>
+__device__ span_of<Items, N> load_span(const Items& items, int first, int n) {
+  return first + N <= n ? detail::read_span<N>(items, first) : span_of<Items, N>::of([&](int k) {
+    return first + k < n ? detail::read(items, first + k) : value_t<Items>{};
+  });
 }
 
 //! Runs the loop over 32 items on chip, the first at `position`, with `breaks` as their key bits.

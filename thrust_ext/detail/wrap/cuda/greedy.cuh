@@ -13,9 +13,13 @@ struct greedy_batch {
   NextHead next_head;
   std::int64_t first;
   int size;
+  std::uint16_t* lengths;  // of each item's segment, up to a strip
 
   __device__ int operator()(int item, int guess) const {
-    return static_cast<int>(lesser<std::int64_t>(next_head(first + item, guess) - first, size));
+    const auto next =
+        static_cast<int>(lesser<std::int64_t>(next_head(first + item, guess) - first, size));
+    lengths[item] = static_cast<std::uint16_t>(lesser(next - item, int{strip_size}));
+    return next;
   }
 };
 
@@ -41,23 +45,25 @@ struct mark_strip {
   greedy_batch<NextHead> batch;
   const int* first_heads;
   std::uint32_t* words;
-  std::int64_t* resume;
+  std::int64_t* resume;  // null in the last batch
 
   __device__ void operator()(std::int64_t strip) const {
-    std::int64_t head = first_heads[strip];
-    std::int64_t length = 1;
+    int head = first_heads[strip];
+    int last_head = -1;
     const int last = lesser(static_cast<int>(strip + 1) << strip_shift, batch.size);
     for (int first = static_cast<int>(strip) << strip_shift; first < last; first += 32) {
       std::uint32_t bits = 0;
-      for (; head < lesser(first + 32, last); head += length) {
+      for (; head < lesser(first + 32, last); head += batch.lengths[head]) {
         bits |= 1U << (head % 32);
-        const std::int64_t next = batch.next_head(batch.first + head, length);
-        length = next - batch.first - head;
-        if (next - batch.first >= batch.size) {
-          *resume = next;
-        }
+        last_head = head;
       }
       words[(batch.first + first) / 32] = bits;
+    }
+    if (resume != nullptr && last_head >= 0) {
+      if (const std::int64_t next = batch.next_head(batch.first + last_head, 1);
+          next - batch.first >= batch.size) {
+        *resume = next;
+      }
     }
   }
 };
@@ -71,16 +77,16 @@ void enqueue_greedy_heads(workspace space, const NextHead& next_head, std::int64
   auto* const resume = space.take<std::int64_t>(1);
   space.clear(resume, 1);
   for (std::int64_t first = 0; first < n; first += longest_batch) {
-    const greedy_batch<NextHead> batch{
-        next_head, first, static_cast<int>(lesser<std::int64_t>(n - first, longest_batch))};
     workspace inner = space;
+    const auto size = static_cast<int>(lesser<std::int64_t>(n - first, longest_batch));
+    const greedy_batch<NextHead> batch{next_head, first, size, inner.take<std::uint16_t>(size)};
     chain links = gpu::take_chain(inner, batch.size, strip_shift, true, {});
     inner.for_each(links.piece_count(), begin_chain{links, first, resume});
     gpu::enqueue_links(inner, batch, links, {});
     gpu::enqueue_chain_tables(inner, links);
     gpu::enqueue_chain_descent(inner, links);
-    inner.for_each(links.node_count(0),
-                   mark_strip<NextHead>{batch, links.entries[0], words, resume});
+    inner.for_each(links.node_count(0), mark_strip<NextHead>{batch, links.entries[0], words,
+                                                             first + size < n ? resume : nullptr});
   }
 }
 

@@ -59,7 +59,7 @@ class sum_window {
     while (position + span > loaded_) {
       load_slice();
     }
-    return count_at_most<span>(ring_ + (position & (ring_size - 1)), low + offset_);
+    return gpu::count_at_most<span>(ring_ + (position & (ring_size - 1)), low + offset_);
   }
 
  private:
@@ -102,7 +102,7 @@ class sum_window {
   Local offset_ = 0;
   int loaded_ = 0;  // the ring ends here
   Local total_ = 0;
-  vector<typename Input::item_type, 4> ahead_{};
+  detail::span<typename Input::item_type, 4> ahead_{};
 };
 
 //! Replaces the sum before each item of the strip at `first` by the next head after the item.
@@ -128,7 +128,7 @@ __device__ void find_next_heads(Window& window, int first, Local* slots, CapOf c
         }
         window.position += not_found;
         if (slides % most_slides == 0) {
-          window.seek(lane_value(low, __ffs(static_cast<int>(open)) - 1));
+          window.seek(gpu::lane_value(low, __ffs(static_cast<int>(open)) - 1));
         }
         const int found = window.search(low);
         distance = is_open ? found : 0;
@@ -212,7 +212,7 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
 #pragma unroll
         for (int k = lane_index(); k < strip_size / 4; k += warp_size) {
           reinterpret_cast<vector<int, 4>*>(links.jumps + first)[k] =
-              gpu::cast_slice<int>(reinterpret_cast<vector<Local, 4>*>(slots)[k]);
+              gpu::cast_slice<int>(span<Local, 4>{reinterpret_cast<vector<Local, 4>*>(slots)[k]});
         }
       } else {
         gpu::store_jumps(links, first, slots, own.last);

@@ -2,7 +2,6 @@
 // A warp's 32 chunks pass through a tile on chip, so that device memory sees only whole lines.
 #pragma once
 
-#include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/wrap/tuning.h>
 #include <thrust_ext/detail/wrap/cuda/control.cuh>
 
@@ -88,16 +87,16 @@ class chunk_replay {
   }
 
   __device__ void fetch(int corner) {
-    for_tile<width>([&](int turn, int lane, int place) {
+    chunk_replay::for_tile<width>([&](int turn, int lane, int place) {
       fetched_[turn] =
-          detail::load_vector<width>(job_.items, corner + (lane << chunks_.shift) + place, n_);
+          gpu::load_span<width>(job_.items, corner + (lane << chunks_.shift) + place, n_);
     });
   }
 
   __device__ void stage() {
-    for_tile<width>([&](int turn, int lane, int place) {
+    chunk_replay::for_tile<width>([&](int turn, int lane, int place) {
       tile_[lane][place / width] =
-          detail::tabulate<width>([&](int k) { return slot{fetched_[turn].at[k]}; });
+          detail::tabulate<width>([&](int k) { return slot{fetched_[turn][k]}; });
     });
     __syncwarp();
   }
@@ -108,7 +107,7 @@ class chunk_replay {
     __syncwarp();
     if constexpr (writes_sums) {
       if (job_.sink.writes && !store_vectors(job_.sink.out, corner)) {
-        for_tile<1>([&](int /*turn*/, int lane, int place) {
+        chunk_replay::for_tile<1>([&](int /*turn*/, int lane, int place) {
           if (const int position = corner + (lane << chunks_.shift) + place; position < n_) {
             detail::write(
                 job_.sink.out, position,
@@ -125,7 +124,7 @@ class chunk_replay {
     if constexpr (std::is_same_v<Output, result_type*>) {
       if (corner + ((warp_size - 1) << chunks_.shift) + visit_items <= n_ &&
           detail::is_aligned(out, alignof(vector<result_type, width>))) {
-        for_tile<width>([&](int /*turn*/, int lane, int place) {
+        chunk_replay::for_tile<width>([&](int /*turn*/, int lane, int place) {
           const slot_vector slots = tile_[lane][place / width];
           detail::store_aligned(out + corner + (lane << chunks_.shift) + place,
                                 detail::tabulate<width>([&](int k) {
@@ -194,7 +193,7 @@ class chunk_replay {
   const chunk_states<item_type>& chunks_;
   wrap_control<item_type>* control_;
   tile& tile_;
-  vector<item_type, width> fetched_[visit_items / width]{};
+  span<item_type, width> fetched_[visit_items / width]{};
 };
 
 //! Adds a replayed batch, which starts at `first`, to the outcome of the scan. Of one that will be

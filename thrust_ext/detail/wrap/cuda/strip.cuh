@@ -60,13 +60,13 @@ __device__ T warp_min(T value) {
 
 template <class Item>
 struct strip_items {
-  vector<Item, 4> at[strip_slices];
+  span<Item, 4> at[strip_slices];
 };
 
 //! This lane's part of the slice at `first`, with zeros from position `n` on.
 template <class Items>
 __device__ auto load_slice(const Items& items, int first, int n) {
-  return detail::load_vector<4>(items, first + (4 * lane_index()), n);
+  return gpu::load_span<4>(items, first + (4 * lane_index()), n);
 }
 
 template <class Items>
@@ -80,9 +80,8 @@ __device__ strip_items<value_t<Items>> load_strip(const Items& items, int first,
 }
 
 template <class To, class From>
-__device__ vector<To, 4> cast_slice(const vector<From, 4>& items) {
-  return {{static_cast<To>(items.at[0]), static_cast<To>(items.at[1]), static_cast<To>(items.at[2]),
-           static_cast<To>(items.at[3])}};
+__device__ vector<To, 4> cast_slice(const span<From, 4>& items) {
+  return detail::tabulate<4>([&](int k) { return static_cast<To>(items[k]); });
 }
 
 //! For each of this lane's items, `total` plus the slice's items before it. Adds the slice to
@@ -194,9 +193,13 @@ __device__ void follow_links(const int (&next)[Groups], int end, std::uint16_t* 
     int result = leaves || stays ? first + lane_index() : last[next[g]];
     if (__any_sync(all_lanes, stays)) {
       int lane = stays ? next[g] - first : lane_index();
+      if (const int twice = __shfl_sync(all_lanes, lane, lane);
+          __any_sync(all_lanes, twice != lane)) {
+        lane = twice;
 #pragma unroll
-      for (int hops = 1; hops < warp_size; hops *= 2) {
-        lane = __shfl_sync(all_lanes, lane, lane);
+        for (int hops = 2; hops < warp_size; hops *= 2) {
+          lane = __shfl_sync(all_lanes, lane, lane);
+        }
       }
       result = __shfl_sync(all_lanes, result, lane);
     }

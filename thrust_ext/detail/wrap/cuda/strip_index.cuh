@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(summary_threads)
   }
   route = gpu::warp_max(route);
   if (route != by_narrow_sums && lane_index() == 0) {
-    atomicMax(&control->flags.route, route);
+    ::atomicMax(&control->flags.route, route);
   }
 }
 
