@@ -32,11 +32,10 @@ target_compile_definitions(thrust_ext_settings INTERFACE
   THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_EXT_SYSTEM})
 target_compile_options(thrust_ext_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra;-Wno-pass-failed;-Wno-unknown-cuda-version>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 if(THRUST_EXT_WERROR)
   target_compile_options(thrust_ext_settings INTERFACE
-    $<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,-Werror=all-warnings,-Werror>)
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 if(THRUST_EXT_SANITIZE)
   # Thrust's device_reference forms null references that it never reads.

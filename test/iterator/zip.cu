@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <thrust_ext/member_iterator.h>
+#include <thrust_ext/segment_iterators.h>
 #include <thrust_ext/zip.h>
 
 #include <thrust/for_each.h>

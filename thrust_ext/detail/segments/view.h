@@ -105,8 +105,14 @@ THRUST_EXT_HOST_DEVICE auto index_of(const Segments& runs)
 template <class Segments>
 using index_t = decltype(detail::index_of(std::declval<const Segments&>()));
 
+// nvcc before 12.9 can garble a member type of a `decltype`, unless a class stands between.
+template <class Index>
+struct index_system {
+  using type = typename Index::system;
+};
+
 template <class Segments>
-using segments_system_t = typename index_t<Segments>::system;
+using segments_system_t = typename index_system<index_t<Segments>>::type;
 
 //! The index, for a call that takes items by position.
 template <class Segments>

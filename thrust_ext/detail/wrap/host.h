@@ -93,7 +93,7 @@ class host_wrap_scan {
         return result;
       }
       if (met_guess) {
-        return {blocks_[last - 1].after};
+        return outcome{blocks_[last - 1].after};
       }
     }
     return {open};

@@ -57,7 +57,7 @@ template <class Part, class Executor, class Items, class Index, class Sink, clas
 void reduce_in_tiles(Executor& executor, [[maybe_unused]] const Items& items, const Index& index,
                      std::int64_t columns, const Sink& sink, std::int64_t tile_size,
                      const ReduceTiles& reduce_tiles) {
-  using fold_type = decltype(Sink::fold);
+  using fold_type = typename Sink::fold_type;
   const std::int64_t tiles = (index.item_count() / tile_size) + 1;
   open_ends_storage<fold_type, Part, Executor> storage(
       executor, {sink.fold, tiles, tile_size, columns, index.longest()});
@@ -80,7 +80,7 @@ void reduce_in_tiles(Executor& executor, [[maybe_unused]] const Items& items, co
 template <class Executor, class Items, class Index, class Columns, class Sink>
 void reduce_pass(Executor& executor, const Items& items, const Index& index, Columns columns,
                  const Sink& sink) {
-  using fold_type = decltype(Sink::fold);
+  using fold_type = typename Sink::fold_type;
   if constexpr (is_host_executor_v<Executor>) {
     using carry = typename fold_type::carry;
     constexpr std::int64_t block = column_carries<carry>::capacity;
@@ -119,7 +119,7 @@ void reduce_pass(Executor& executor, const Items& items, const Index& index, Col
 template <bool IsExclusive, class Executor, class Items, class Index, class Sink>
 void scan_pass(Executor& executor, const Items& items, const Index& index, const Sink& sink) {
   if constexpr (is_host_executor_v<Executor>) {
-    using fold_type = decltype(Sink::fold);
+    using fold_type = typename Sink::fold_type;
     const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), host_tile);
     open_ends_storage<fold_type, typename fold_type::carry, Executor> storage(
         executor, {sink.fold, tiles, host_tile, 1, index.longest()});
@@ -155,7 +155,7 @@ void run_checked(Executor& executor, Sink sink, [[maybe_unused]] bool may_overfl
         sink.unfit.seeks = unfit;
         sink.writes = false;
         pass(sink);
-        detail::fail_unfit(decltype(Sink::fold)::result_name, unfit, executor.fetch(sum.data()));
+        detail::fail_unfit(Sink::fold_type::result_name, unfit, executor.fetch(sum.data()));
       }
       if (checks_first) {
         sink.writes = true;

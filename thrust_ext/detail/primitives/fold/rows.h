@@ -17,7 +17,7 @@ inline constexpr int row_span =
 
 template <int Width, class Items, class Index, class Ends, class Sink>
 struct reduce_row_tile {
-  using local = typename decltype(Ends::fold)::local;
+  using local = typename Ends::fold_type::local;
   static constexpr int batch = gpu::row_fold_batch<local>;
 
   Items items;

@@ -36,6 +36,7 @@ struct unfit_sum {
 
 template <class Fold, class Output>
 struct fold_sink {
+  using fold_type = Fold;
   using total = total_t<Fold>;
   static constexpr bool is_checked = Fold::is_checked;
   using result = typename fold_result<Fold, Output>::type;

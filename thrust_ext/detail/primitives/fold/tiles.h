@@ -34,6 +34,7 @@ THRUST_EXT_HOST_DEVICE start_bits starts_up_to_end(const Index& index, std::int6
 //! `Part` is the fold's `local` or its `carry`. Each tile has one for each column.
 template <class Fold, class Part>
 struct open_ends {
+  using fold_type = Fold;
   using carry = typename Fold::carry;
   static constexpr std::int64_t fan = std::int64_t{1} << carry_fan_shift;
 

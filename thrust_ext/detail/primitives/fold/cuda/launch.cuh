@@ -42,7 +42,7 @@ THRUST_EXT_IN_CALLER void launch_warps(Executor& executor, Kernel kernel, std::i
 template <class Executor, class Items, class Sink>
 bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t rows,
                         std::int64_t columns, const Sink& sink) {
-  using fold_type = decltype(Sink::fold);
+  using fold_type = typename Sink::fold_type;
   using local = typename fold_type::local;
   constexpr int width = row_span<Items, local>;
   constexpr std::int64_t fewest_rows = row_fold_rows<value_t<Items>, local>;
@@ -93,7 +93,7 @@ void reduce_row_tiles(Executor& executor, const Items& items, const Index& index
                          reduce_row_tile<decltype(width)::value, Items, Index, Ends, Sink>{
                              items, index, ends, sink, divisor(spans)});
   };
-  constexpr int width = row_span<Items, typename decltype(Ends::fold)::local>;
+  constexpr int width = row_span<Items, typename Ends::fold_type::local>;
   if (ends.columns.value() % width == 0) {
     launch_with(std::integral_constant<int, width>{});
   } else {
@@ -103,7 +103,7 @@ void reduce_row_tiles(Executor& executor, const Items& items, const Index& index
 
 template <bool IsExclusive, class Executor, class Items, class Index, class Sink>
 void scan_items(Executor& executor, const Items& items, const Index& index, const Sink& sink) {
-  using fold_type = decltype(Sink::fold);
+  using fold_type = typename Sink::fold_type;
   using carry = typename fold_type::carry;
   constexpr std::int64_t size = item_tile_size<Items, Index, fold_type>;
   const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), size);

@@ -12,7 +12,7 @@ namespace detail::gpu {
 template <class Items, class Index, class Ends, class Sink>
 __global__ void __launch_bounds__(fold_warps* warp_size)
     reduce_tiles(Items items, Index index, Ends ends, Sink sink) {
-  using rounds_type = warp_rounds<decltype(Ends::fold), Items, Index>;
+  using rounds_type = warp_rounds<typename Ends::fold_type, Items, Index>;
   using local = typename rounds_type::local;
   // Large values come one to a lane, which holds its own result.
   constexpr bool is_staged = rounds_type::each > 1;

@@ -11,7 +11,7 @@ namespace detail::gpu {
 template <class Items, class Index, class Ends>
 __global__ void __launch_bounds__(fold_warps* warp_size)
     fold_tails(Items items, Index index, Ends ends) {
-  using rounds_type = warp_rounds<decltype(Ends::fold), Items, Index>;
+  using rounds_type = warp_rounds<typename Ends::fold_type, Items, Index>;
   const std::int64_t tile = thread_index() / warp_size;
   if (tile >= ends.tile_count - 1) {
     return;
@@ -85,7 +85,7 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
 template <bool IsExclusive, class Items, class Index, class Sink, class Carry>
 __global__ void __launch_bounds__(fold_warps* warp_size)
     scan_tiles(Items items, Index index, const Carry* carries, Sink sink) {
-  using rounds_type = warp_rounds<decltype(Sink::fold), Items, Index>;
+  using rounds_type = warp_rounds<typename Sink::fold_type, Items, Index>;
   using local = typename rounds_type::local;
   const auto& fold = sink.fold;
   const std::int64_t n = index.item_count();
