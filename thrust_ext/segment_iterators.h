@@ -14,7 +14,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!     counts  2 0 3   ->   a a c c c
 template <class Values, class Segments, class = detail::index_t<Segments>>
 auto make_expand_iterator(Values values, const Segments& runs) {
-  return detail::make_segmented_iterator(detail::repeated(values), detail::index_of(runs));
+  return detail::make_segmented_iterator(detail::repeated(detail::iterator_of(values)),
+                                         detail::index_of(runs));
 }
 
 //! The same over the caller's own inclusive scan of the counts, which is not checked. Needs no

@@ -18,9 +18,10 @@ template <class Policy, class Keys, class Segments, class Order = direction<fals
 void sort_segments(const thrust::execution_policy<Policy>& policy, Keys keys, const Segments& runs,
                    Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  detail::sort_each(policy,
-                    detail::make_sort_request(keys, keys + runs.item_count(), detail::no_columns{}),
-                    runs, order);
+  const auto first = detail::iterator_of(keys);
+  detail::sort_each(
+      policy, detail::make_sort_request(first, first + runs.item_count(), detail::no_columns{}),
+      runs, order);
 }
 
 template <class Keys, class Segments, class Order = direction<false>,
@@ -35,9 +36,11 @@ template <class Policy, class Keys, class Segments, class Values, class Order = 
 void sort_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys,
                           const Segments& runs, Values values, Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
+  const auto first = detail::iterator_of(keys);
   detail::sort_each(
-      policy, detail::make_sort_request(keys, keys + runs.item_count(), detail::columns_of(values)),
-      runs, order);
+      policy,
+      detail::make_sort_request(first, first + runs.item_count(), detail::columns_of(values)), runs,
+      order);
 }
 
 template <class Keys, class Segments, class Values, class Order = direction<false>,
@@ -59,8 +62,10 @@ template <class Policy, class Keys, class Segments, class Positions, class Order
 Positions argsort_segments(const thrust::execution_policy<Policy>& policy, Keys keys,
                            const Segments& runs, Positions positions, Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  detail::sort_each(policy, detail::make_argsort_request(keys, keys + runs.item_count(), positions),
-                    runs, order);
+  const auto first = detail::iterator_of(keys);
+  detail::sort_each(policy,
+                    detail::make_argsort_request(first, first + runs.item_count(), positions), runs,
+                    order);
   return positions + runs.item_count();
 }
 
@@ -85,7 +90,7 @@ Positions top_k_segments(const thrust::execution_policy<Policy>& policy, Keys ke
                          const Segments& runs, std::int64_t k, Positions positions,
                          Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::top_of_each(policy, keys, runs, k, positions, order);
+  return detail::top_of_each(policy, detail::iterator_of(keys), runs, k, positions, order);
 }
 
 template <class Keys, class Segments, class Positions, class Order = direction<true>,

@@ -38,6 +38,16 @@ struct as_iterator<range<Iterator>> {
   using type = Iterator;
 };
 
+THRUST_EXT_EITHER_SIDE
+template <class Iterator>
+THRUST_EXT_HOST_DEVICE typename as_iterator<Iterator>::type iterator_of(const Iterator& given) {
+  if constexpr (std::is_same_v<typename as_iterator<Iterator>::type, Iterator>) {
+    return given;
+  } else {
+    return given.begin();
+  }
+}
+
 template <class Iterator>
 using value_t = std::remove_cv_t<
     typename ::cuda::std::iterator_traits<typename as_iterator<Iterator>::type>::value_type>;
@@ -135,7 +145,7 @@ inline constexpr bool is_cuda_v = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_C
 THRUST_EXT_EITHER_SIDE
 template <class Iterator>
 THRUST_EXT_HOST_DEVICE auto unwrap(Iterator iterator) {
-  return thrust::try_unwrap_contiguous_iterator(iterator);
+  return thrust::try_unwrap_contiguous_iterator(detail::iterator_of(iterator));
 }
 
 template <class Iterator>

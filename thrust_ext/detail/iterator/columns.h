@@ -36,6 +36,11 @@ auto columns_of(const thrust::zip_iterator<Tuple>& rows) {
   return detail::columns_from(rows.get_iterator_tuple(), 0);
 }
 
+template <class Iterator>
+auto columns_of(const range<Iterator>& mistake) {
+  return detail::columns_of(detail::iterator_of(mistake));
+}
+
 using no_columns = ::cuda::std::tuple<>;
 
 template <class Columns>
