@@ -96,7 +96,7 @@ struct seed_from_tails {
     const std::int64_t since =
         follows_head ? strip : first_above(next_head, 0, strip, next_head(strip) - 1);
     // A copy here would make nvcc 12.2 loop forever.
- const wrap_state<Item>& open = since == 0 ? control->so_far.state : tails[since - 1];
+    const wrap_state<Item>& open = since == 0 ? control->so_far.state : tails[since - 1];
     entries[strip] = {open.sum + (bases[strip] - bases[since]),
                       open.count + ((strip - since) << strip_shift)};
   }
