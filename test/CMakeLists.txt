@@ -10,7 +10,7 @@ set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_r
            reduce_segments scan_segments reduce_matrix sums
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
-  list(PREPEND topics nosync streams scale)
+  list(PREPEND topics nosync streams scale no_pools)
 endif()
 set(THRUST_EXT_TEST_TOPICS "" CACHE STRING "Build only these test files, and no other kind of test")
 if(THRUST_EXT_TEST_TOPICS)

@@ -4,6 +4,10 @@
 
 #include <thrust/device_vector.h>
 
+struct host_fits {
+  bool operator()(long first, long last) const { return last - first < 3; }
+};
+
 struct host_key_of {
   int operator()(int value) const { return value % 7; }
 };
@@ -40,4 +44,5 @@ void misuse(thrust::device_ptr<int> numbers, thrust::device_ptr<host_key> keys,
   ext::argsort(rows, rows + 3, numbers, host_comparator{});
   ext::reduce_rows(rows, shape, rows, wide{}, host_reduction{});
 }
+thrust_ext::greedy_segments(9, host_fits{});
 #endif

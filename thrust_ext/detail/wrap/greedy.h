@@ -1,6 +1,7 @@
 // The heads of segments under the user's own rule.
 #pragma once
 
+#include <thrust_ext/detail/core/device_code.h>
 #include <thrust_ext/detail/system/executor.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/wrap/cuda/greedy.cuh>
@@ -47,6 +48,7 @@ void mark_greedy_heads([[maybe_unused]] Executor& executor, const Fits& fits, st
     }
   } else {
 #ifdef __CUDACC__
+    detail::require_device_code<true, Fits, std::int64_t, std::int64_t>();
     executor.run([&](const gpu::workspace& space) {
       gpu::enqueue_greedy_heads(space, next_head, n, words);
     });
