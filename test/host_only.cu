@@ -43,6 +43,6 @@ void misuse(thrust::device_ptr<int> numbers, thrust::device_ptr<host_key> keys,
   ext::argsort(both, both + 3, numbers);
   ext::argsort(rows, rows + 3, numbers, host_comparator{});
   ext::reduce_rows(rows, shape, rows, wide{}, host_reduction{});
+  ext::greedy_segments(9, host_fits{});
 }
-thrust_ext::greedy_segments(9, host_fits{});
 #endif
