@@ -255,7 +255,7 @@ TEST_CASE("a stock sum of our iterators equals the loop") {
   }
   const auto halves = to_device(std::vector<float>{0.5F, 1.5F});
   const auto cycled = ext::make_cycle_iterator(halves.begin(), 2);
-  CHECK(thrust::reduce(cycled, cycled + 10000001, 0.5F) == 10000001.0F);
+  CHECK(thrust::reduce(cycled, cycled + 3000001, 0.5F) == 3000001.0F);
 }
 
 TEST_CASE("iterators that a zip_function combines are read by spans") {

@@ -128,7 +128,7 @@ auto enqueue_window_route(workspace& space, const Input& input, int n,
   }
   // The longer a chunk, the more of its chains merge.
   const auto cells_per_chunk = static_cast<int>(
-      ::cuda::ceil_div(mapped, gpu::resident_blocks(kernel, warps * warp_size) * warps));
+      ::cuda::ceil_div(cells.count, gpu::resident_blocks(kernel, warps * warp_size) * warps));
   inner.launch(kernel, ::cuda::ceil_div(mapped, cells_per_chunk * warps), warps * warp_size, input,
                n, maps, cells.shift, cells_per_chunk, control);
   const map_tree tree = gpu::enqueue_map_tree(inner, maps, mapped, cells_per_chunk, route);
