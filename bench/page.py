@@ -76,6 +76,10 @@ LOSSES = {
         "make_transpose_iterator/copy/float16/width 3/",
         "Tiles move 2-byte elements one at a time",
     ),
+    "Sorting keys alone in segments of up to 99": (
+        r"sort_segments/eager/int32/1\.\.99/",
+        "Each key counts those before it, which costs the same with or without values",
+    ),
     "A sort under a comparator": (
         "soa_sort/eager/int32/comparator/",
         "Our merge sort checks that it loses no row before it writes",

@@ -1,5 +1,7 @@
 #include "wrap_checks.h"
 
+#include <thrust_ext/repeat_iterator.h>
+
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <limits>
@@ -64,7 +66,7 @@ TEST_CASE("float sums equal the loop's bit for bit at every segment length") {
     check_rules(random_values(many, 0.0F, 2.0F, 1), length);
     check_rules<double>(random_values(many / 2, 0.0, 2.0, 2), length);
   }
-  for (const i64 n : {1, 1024, 1025, 8192, 8193, 12288, 12289, 131073}) {
+  for (const i64 n : {1, 1024, 1025, 8192, 8193, 12288, 12289, 65536, 65537, 131073}) {
     check_rules(random_values(n, 0.0F, 2.0F, n), 20.0F);
     check_rules(random_values(n, 0.0F, 2.0F, n), 3000.0F);
   }
@@ -109,6 +111,17 @@ TEMPLATE_TEST_CASE("long segments round as the loop does", "", float, double) {
   });
   check_rules<T>(gapped, 2);
   check_chunked(gapped, ext::wrap_before(T{2}).max_items(1500));
+}
+
+TEST_CASE("computed floats may go to the host too") {
+  const auto period = to_device(floats{0.1F, 0.7F, 0.2F});
+  const auto cycled = ext::make_cycle_iterator(period.begin(), 3);
+  for (const i64 n : {i64{9000}, many}) {
+    device<float> out(n);
+    ext::wrap_scan(cycled, cycled + n, out.begin(), 900.0F);
+    CHECK(first_difference(out, wrap_loop<float>(take(cycled, n), ext::wrap_before(900.0F)).sums) ==
+          nowhere);
+  }
 }
 
 TEST_CASE("denormals, infinities, NaN and signed zeros behave as in the loop") {

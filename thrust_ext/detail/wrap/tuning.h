@@ -51,6 +51,10 @@ inline constexpr int float_window_shift = 10;
 inline constexpr int float_chunk_shift = float_window_shift + 2;
 //! A block crosses a chunk about three times slower than the host, so it takes at most this share.
 inline constexpr int crossed_share_divisor = 32;
+//! Up to here the host's loop is faster than the launches and the serial chunks of the route.
+inline constexpr int most_floats_for_host = 1 << 16;
+//! One visit of the replay.
+inline constexpr int shortest_chunk_shift = 6;
 //! Floats go to the host this many at a time, which stay in its cache.
 inline constexpr int host_piece = 1 << 18;
 

@@ -106,9 +106,10 @@ __global__ void __launch_bounds__(crossing_threads)
 template <class Input, class Item>
 void find_states_on_host(workspace space, const Input& input, const chunk_states<Item>& chunks,
                          const wrap_state<Item>& carried) {
-  const int n = (chunks.count - 1) * float_chunk;
+  const int n = (chunks.count - 1) << chunks.shift;
   const int piece = lesser(n, int{host_piece});
-  Item* const gathered = space.take<Item>(piece);
+  constexpr bool is_contiguous = std::is_convertible_v<decltype(input.items), const Item*>;
+  [[maybe_unused]] Item* const gathered = space.take<Item>(is_contiguous ? 0 : piece);
   if (space.measuring()) {
     return;
   }
@@ -120,14 +121,19 @@ void find_states_on_host(workspace space, const Input& input, const chunk_states
   const ieee_scope scope;
   for (int first = 0; first < n; first += piece) {
     const int length = lesser(piece, n - first);
-    space.for_each(length, copy_one<decltype(input.items), Item>{input.items + first, gathered});
-    space.copy(items.data(), gathered, length);
+    if constexpr (is_contiguous) {
+      space.copy<Item>(items.data(), input.items + first, length);
+    } else {
+      space.for_each(length, copy_one<decltype(input.items), Item>{input.items + first, gathered});
+      space.copy(items.data(), gathered, length);
+    }
     if (!breaks.empty()) {
       space.copy(breaks.data(), input.breaks.from(first).words, length / 32);
     }
     space.wait();
-    for (int cut = 0; cut < length; cut += float_chunk) {
-      states.push_back(detail::run_serially(copied, cut, cut + float_chunk, {states.back()}).state);
+    for (int cut = 0; cut < length; cut += 1 << chunks.shift) {
+      states.push_back(
+          detail::run_serially(copied, cut, cut + (1 << chunks.shift), {states.back()}).state);
     }
   }
   space.copy(chunks.entries, states.data(), chunks.count);

@@ -19,6 +19,7 @@ template <class Item>
 struct begin_batch {
   wrap_state<Item> start;
   batch_start kind;
+  route_kind route;
   wrap_control<Item>* control;
 
   __device__ void operator()(std::int64_t /*only*/) const {
@@ -27,7 +28,7 @@ struct begin_batch {
       control->reset();
       control->so_far = {start};
     }
-    control->flags = {by_window, INT32_MAX, 0};
+    control->flags = {route, INT32_MAX, 0};
   }
 };
 
@@ -55,9 +56,15 @@ struct wrap_batch {
   //! The route that needs little memory. For integers it may give up.
   void enqueue_first_route(workspace space, const wrap_state<item>& start, batch_start kind,
                            [[maybe_unused]] bool waits) const {
-    space.for_each(1, begin_batch<item>{start, kind, control});
+    const bool on_host = std::is_floating_point_v<item> && waits && kind == batch_start::of_scan &&
+                         n <= most_floats_for_host;
+    space.for_each(1, begin_batch<item>{start, kind, on_host ? by_host : by_window, control});
     if constexpr (std::is_integral_v<item>) {
       replay(space, gpu::enqueue_window_route(space, detail::input_of(job), n, control));
+    } else if (on_host) {
+      const auto chunks = gpu::take_chunk_states<item>(space, n, shortest_chunk_shift, {});
+      gpu::find_states_on_host(space, detail::input_of(job), chunks, start);
+      replay(space, chunks);
     } else {
       replay(space, gpu::enqueue_float_route(space, detail::input_of(job), n, waits, control));
     }
