@@ -66,7 +66,8 @@ def select(rows: list[Row], lines: dict[str, str]) -> dict[str, list[Row]]:
 
 def other_sizes(gpu: list[Row], cpu: list[Row]) -> str:
     def of(rows: list[Row], features: set[str], size: str) -> list[Row]:
-        return [row for row in rows if row.feature in features and row.size == size]
+        own = [row for row in rows if row.feature in features and row.size == size]
+        return [row for row in own if row.interface != "reduce"]
 
     return table(
         ["Feature", "10^4 items, ms", "Speed-up", "CPU, speed-up"],
