@@ -14,8 +14,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Runs the loop over the staged items [first, last), whole groups, at their positions in the
-//! batch.
+//! Runs the loop over the staged items [first, last), which are whole groups.
 template <class Input, class Item>
 __device__ void run_staged(const Input& input, bool has_forced_cuts, cursor<Item>& open,
                            const Item* staged, int first, int last) {
@@ -26,18 +25,18 @@ __device__ void run_staged(const Input& input, bool has_forced_cuts, cursor<Item
 
 template <class Input>
 __global__ void __launch_bounds__(float_route_threads)
-    map_float_windows(Input input, chain links,
+    map_float_windows(Input batch, chain links,
                       const wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
-  alignas(widest_access) __shared__ item memory[float_window + float_chunk];
+  alignas(widest_access) __shared__ item staged[float_window + float_chunk];
 
   const auto chunk = static_cast<int>(blockIdx.x);
-  const int cut = chunk << float_chunk_shift;
+  // Positions count from the start of the window.
+  const int cut = chunk > 0 ? float_window : 0;
+  const Input input = batch.from((chunk << float_chunk_shift) - cut);
   const int end = cut + float_chunk;
   const bool is_last = chunk == links.node_count(0) - 1;
-  item* const staged = memory + float_window - cut;
-  for (int i = larger(cut - float_window, 0) + thread_in_block(); i < end && !is_last;
-       i += float_route_threads) {
+  for (int i = thread_in_block(); i < end && !is_last; i += float_route_threads) {
     staged[i] = detail::read(input.items, i);
   }
   __syncthreads();
