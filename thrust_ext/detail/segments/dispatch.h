@@ -46,9 +46,8 @@ template <class Executor>
 void finish_index(Executor& executor, const index_layout& layout) {
   THRUST_EXT_TRACE(layout.has_start_words ? "segments: start words" : "segments: directory");
   if (!layout.has_start_words) {
-    const std::int64_t each =
-        larger<std::int64_t>(layout.cell_count / most_directory_searches, fewest_cells_per_search);
-    executor.for_each(::cuda::ceil_div(layout.cell_count, each), build_directory{layout, each});
+    executor.for_each(::cuda::ceil_div(layout.cell_count, cells_per_search),
+                      build_directory{layout});
   }
   executor.finish();
 }

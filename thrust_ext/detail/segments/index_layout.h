@@ -110,7 +110,6 @@ THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count,
 //! Fills in a few consecutive cells, which mostly start in the same segment or the next.
 struct build_directory {
   index_layout layout;
-  std::int64_t cells_per_search;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t group) const {
     const values_at<const std::int64_t*> offsets{layout.offsets};

@@ -24,10 +24,8 @@ inline constexpr int count_tile = count_threads * counts_per_thread;
 inline constexpr int id_group_shift = 6;
 
 //! One search then serves a memory sector of cells, or of offsets.
-inline constexpr int fewest_cells_per_search = 4;
+inline constexpr int cells_per_search = 4;
 inline constexpr int offsets_per_search = 4;
-//! Fills any device with threads, so a larger directory gives each search more cells.
-inline constexpr std::int64_t most_directory_searches = 1 << 18;
 
 //! The output of a CPU thread: long enough to hide the walk through a tile that starts it.
 inline constexpr std::int64_t expand_share = 1 << 16;
