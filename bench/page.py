@@ -78,7 +78,7 @@ LOSSES = {
     ),
     "Sorting keys alone in segments of up to 99": (
         r"sort_segments/eager/int32/1\.\.99/",
-        "Each key counts those before it, which costs the same with or without values",
+        "Each key counts those before it, a method chosen for keys with values",
     ),
     "A sort under a comparator": (
         "soa_sort/eager/int32/comparator/",
