@@ -292,7 +292,7 @@ TEST_CASE("greedy segments past 32 bits", "[scale]") {
   need_memory(2 * past_32);
   for (const i64 length : {i64{1000}, i64{1} << 28, i64{2500000001}}) {
     const auto runs = ext::greedy_segments(past_32, at_most{length});
-    CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1),
+    CHECK(first_difference(offsets_in(runs),
                            table(::cuda::ceil_div(past_32, length) + 1,
                                  [&](i64 k) { return std::min(k * length, past_32); })) == nowhere);
   }

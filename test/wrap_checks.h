@@ -121,18 +121,27 @@ void check_sums(const std::vector<T>& items, const Rule& rule, const ints& keys 
   }
 }
 
+inline longs offsets_in(const ext::device_segments& runs) {
+  return take(runs.offsets(), runs.segment_count() + 1);
+}
+
+//! The offsets that the library finds. `keys` may be empty.
+template <class T, class Rule>
+longs wrap_offsets(const std::vector<T>& items, const Rule& rule, const ints& keys) {
+  const auto input = to_device(items);
+  const auto device_keys = to_device(keys);
+  return offsets_in(keys.empty() ? ext::wrap_segments(input.begin(), input.end(), rule)
+                                 : ext::wrap_segments_by_key(device_keys.begin(), device_keys.end(),
+                                                             input.begin(), rule));
+}
+
 template <class T, class Rule>
 void check_segments(const std::vector<T>& items, const Rule& rule, const ints& keys = {}) {
   if (is_left_out()) {
     return;
   }
   CAPTURE(items.size(), rule.threshold(), rule.item_limit(), keys.size());
-  const auto input = to_device(items);
-  const auto device_keys = to_device(keys);
-  const auto runs = keys.empty() ? ext::wrap_segments(input.begin(), input.end(), rule)
-                                 : ext::wrap_segments_by_key(device_keys.begin(), device_keys.end(),
-                                                             input.begin(), rule);
-  CHECK(first_difference(take(runs.offsets(), runs.segment_count() + 1),
+  CHECK(first_difference(wrap_offsets(items, rule, keys),
                          wrap_loop<T>(items, rule, keys).offsets) == nowhere);
 }
 

@@ -5,10 +5,6 @@
 namespace test {
 namespace {
 
-longs offsets_in(const ext::device_segments& runs) {
-  return take(runs.offsets(), runs.segment_count() + 1);
-}
-
 template <class T, class Rule>
 longs padded_loop(const std::vector<T>& items, const Rule& rule, const ints& keys) {
   longs offsets;
@@ -56,15 +52,8 @@ void check_padded(const std::vector<T>& items, const Rule& rule, const ints& key
     return;
   }
   CAPTURE(items.size(), rule.threshold(), rule.item_limit(), keys.size());
-  const auto input = to_device(items);
-  const auto device_keys = to_device(keys);
   const longs expected = padded_loop(items, rule, keys);
-  CHECK(first_difference(
-            offsets_in(keys.empty()
-                           ? ext::wrap_segments(input.begin(), input.end(), rule)
-                           : ext::wrap_segments_by_key(device_keys.begin(), device_keys.end(),
-                                                       input.begin(), rule)),
-            expected) == nowhere);
+  CHECK(first_difference(wrap_offsets(items, rule, keys), expected) == nowhere);
   CHECK(first_difference(padded_by_tree(items, rule, keys), expected) == nowhere);
 }
 
