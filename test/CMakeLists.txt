@@ -7,10 +7,11 @@ include_directories(.)
 # The slowest to compile come first.
 set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
            wrap_integers wrap_types wrap_floats greedy wrapped_namespace
-           reduce_segments scan_segments reduce_matrix sums
+           reduce_segments scan_segments reduce_matrix sums conversions operands
+           stock_meaning stock_iterators
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
-  list(PREPEND topics nosync streams scale no_pools)
+  list(PREPEND topics nosync streams scale no_pools contexts)
 endif()
 set(THRUST_EXT_TEST_TOPICS "" CACHE STRING "Build only these test files, and no other kind of test")
 if(THRUST_EXT_TEST_TOPICS)
@@ -56,6 +57,13 @@ endif()
 
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   include(beside.cmake)
+  # With the flags under which PyTorch builds extensions. Its tests on the host need no GPU.
+  thrust_ext_program(halves halves.cu)
+  target_link_libraries(halves PRIVATE Catch2::Catch2WithMain)
+  target_compile_definitions(halves PRIVATE __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__
+                             __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+  thrust_ext_test(halves.host halves "*on the host*")
+  thrust_ext_test(halves.gpu halves "*on the GPU*")
   add_library(host_unit OBJECT mixed_units/host_unit.cpp)
   target_link_libraries(host_unit PRIVATE thrust_ext)
   target_include_directories(host_unit PRIVATE ${THRUST_EXT_CCCL_FOLDERS})
@@ -66,6 +74,10 @@ if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   thrust_ext_test(mixed_units.gpu mixed_units "*on the GPU")
   add_test(NAME host_only COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER}
            "-DINCLUDES=${THRUST_EXT_CCCL_FOLDERS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/host_only.cmake)
+  thrust_ext_program(lambdas main.cu lambdas.cu)
+  target_link_libraries(lambdas PRIVATE Catch2::Catch2)
+  target_compile_options(lambdas PRIVATE --extended-lambda)
+  thrust_ext_test(lambdas lambdas)
 endif()
 
 # These test the build and not a system, so one system's run is enough.

@@ -11,3 +11,12 @@ foreach(name IN LISTS names)
     message(FATAL_ERROR "nvcc did not refuse ${name}:\n${output}")
   endif()
 endforeach()
+
+execute_process(COMMAND ${NVCC} -std=c++17 -I${CMAKE_CURRENT_LIST_DIR}/.. ${INCLUDES} -DMISUSE
+                        --extended-lambda -ptx ${CMAKE_CURRENT_LIST_DIR}/lambdas.cu
+                OUTPUT_VARIABLE output ERROR_VARIABLE output)
+foreach(words IN ITEMS "state the return type of the __device__ lambda" "returns a wider type")
+  if(NOT output MATCHES "error: static assertion failed[^\n]*${words}")
+    message(FATAL_ERROR "nvcc did not say '${words}':\n${output}")
+  endif()
+endforeach()

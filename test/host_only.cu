@@ -3,6 +3,7 @@
 #include <thrust_ext/thrust_ext.h>
 
 #include <thrust/device_vector.h>
+#include <thrust/transform.h>
 
 struct host_fits {
   bool operator()(long first, long last) const { return last - first < 3; }
@@ -14,6 +15,10 @@ struct host_key_of {
 
 struct host_operation {
   int operator()(int a, int b) const { return a - b; }
+};
+
+struct host_transform {
+  int operator()(int value) const { return value + 1; }
 };
 
 struct host_key {
@@ -44,5 +49,7 @@ void misuse(thrust::device_ptr<int> numbers, thrust::device_ptr<host_key> keys,
   ext::argsort(rows, rows + 3, numbers, host_comparator{});
   ext::reduce_rows(rows, shape, rows, wide{}, host_reduction{});
   ext::greedy_segments(9, host_fits{});
+  const auto repeated = ext::make_repeat_iterator(numbers, 2);
+  thrust::transform(repeated, repeated + 2, numbers + 1, host_transform{});
 }
 #endif

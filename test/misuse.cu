@@ -4,6 +4,7 @@
 
 #include <thrust/device_vector.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -58,11 +59,34 @@ void misuse() {
 #ifdef MISUSE_PADDED_FLOATS  // wrap_padded takes integers
   ext::wrap_segments(f.begin(), f.end(), ext::wrap_padded(5));
 #endif
-#ifdef MISUSE_ZIP_AS_VALUES  // write zip....*begin
+#ifdef MISUSE_ZIP_AS_VALUES  // write .*zip....*begin
   ext::soa_sort_by_key(a.begin(), a.end(), ext::zip(f, words));
 #endif
-#ifdef MISUSE_ZIP_AS_KEYS  // write zip....*begin
+#ifdef MISUSE_ZIP_AS_KEYS  // write .*zip....*begin
   ext::sort_segments(ext::zip(a, f), ext::uniform_segments(3, 1));
+#endif
+#ifdef MISUSE_CONTAINER_AS_ITEMS  // write container.begin
+  ext::reduce_segments(a, ext::uniform_segments(3, 1), f.begin());
+#endif
+#ifdef MISUSE_CONTAINER_AS_OUTPUT  // write container.begin
+  ext::wrap_scan(a.begin(), a.end(), f, 5);
+#endif
+#ifdef MISUSE_CONTAINER_AS_VALUES  // write container.begin
+  ext::make_repeat_iterator(a, 2);
+#endif
+#ifdef MISUSE_ITERATOR_IN_ZIP  // zip takes containers
+  ext::zip(a, f.begin());
+#endif
+#ifdef MISUSE_MOVE_ONLY_COLUMN  // a column cannot be copied
+  std::vector<std::unique_ptr<int>> owners(3);
+  ext::soa_sort_by_key(a.begin(), a.end(), owners.begin());
+#endif
+#ifdef MISUSE_WRITE_TO_PADDED  // read-only
+  thrust::copy(a.begin(), a.end(),
+               ext::make_padded_iterator(f.begin(), ext::uniform_segments(3, 1), 1, 0));
+#endif
+#ifdef MISUSE_TWO_ARGUMENTS  // with three arguments
+  ext::for_each_item(ext::uniform_segments(3, 1), [](long, long) {});
 #endif
 #ifdef MISUSE_ZIP_SUMMED  // need an operation of your own
   const auto rows = ext::zip(a, f);

@@ -2,9 +2,10 @@
 // Empty without a CUDA compiler.
 //
 // Call once with a null `scratch` to set `bytes`, and again with that much device memory. The size
-// depends only on the arguments on the host. No call allocates or waits. Every iterator refers to
-// device memory, raw pointers included. A bad argument on the host, or too few `bytes`, returns
-// `cudaErrorInvalidValue`; bad data is reported in a `status` in device memory.
+// depends on the current device and the arguments on the host, and never on the data. No call
+// allocates or waits. Every iterator refers to device memory, raw pointers included. A bad argument
+// on the host, or too few `bytes`, returns `cudaErrorInvalidValue`; bad data is reported in a
+// `status` in device memory.
 #pragma once
 
 #include <thrust_ext/status.h>

@@ -5,6 +5,7 @@
 #include <cuda/std/span>
 
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #if __cplusplus >= 202002L
 #include <ranges>
@@ -35,6 +36,12 @@ class range {
 };
 
 namespace detail {
+
+template <class T, class = void>
+inline constexpr bool is_container_v = false;
+template <class T>
+inline constexpr bool is_container_v<T, std::void_t<decltype(std::begin(std::declval<T&>()))>> =
+    true;
 
 //! Whether iterators of a forwarded container stay valid after the call that it is given to.
 template <class Container>

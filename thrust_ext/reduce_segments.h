@@ -12,8 +12,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!     items   1 2 3
 //!     counts  2 0 1   ->   3 0 3
 //!
-//! `operation` must be associative, and need not be commutative. Integer sums are exact, and one
-//! that the output cannot hold throws `std::overflow_error`. `init` never narrows the items.
+//! `operation` must be associative, and need not be commutative. Integer sums are exact. A result
+//! that an integer output cannot hold throws `std::overflow_error`. `init` never narrows the items.
 template <class Policy, class Items, class Segments, class Output, class T = detail::value_t<Items>,
           class Operation = ::cuda::std::plus<>, class = detail::index_t<Segments>>
 Output reduce_segments(const thrust::execution_policy<Policy>& policy, Items items,

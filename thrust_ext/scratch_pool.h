@@ -8,13 +8,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 
 //! Returns to the driver the scratch memory that calls without an allocator keep for reuse on the
-//! current device: at most an eighth of its memory. Does nothing without a CUDA compiler.
+//! current device: at most an eighth of its memory. That covers every unit of the program,
+//! and is safe in an exit handler. Does nothing without a CUDA compiler.
 inline void release_scratch() {
 #ifdef __CUDACC__
-  const detail::gpu::relaxed_capture capture;
-  if (cudaMemPool_t pool = detail::gpu::scratch_pool(); pool != nullptr) {
-    detail::gpu::check(cudaMemPoolTrimTo(pool, 0));
-  }
+  detail::gpu::trim_pool();
 #endif
 }
 

@@ -2,6 +2,7 @@
 // overloads for a temporary owner are deleted for that reason.
 #pragma once
 
+#include <thrust_ext/detail/core/conversion.h>
 #include <thrust_ext/detail/segments/contents.h>
 #include <thrust_ext/range.h>
 #include <thrust_ext/segments.h>
@@ -70,15 +71,18 @@ auto make_interval_iterator(Base base, Starts starts, const Segments& runs) {
 //!     items   a b c d e
 //!     counts  1 0 4, width 3   ->   a . . | . . . | b c d
 //!
-//! Throws `std::invalid_argument` if `width` is negative or `runs.first_offset()` is not 0, and
-//! `std::overflow_error` for more than 2^63 - 1 elements.
-template <class Items, class Segments, class = detail::index_t<Segments>>
-auto make_padded_iterator(Items items, const Segments& runs, std::int64_t width,
-                          const detail::value_t<Items>& fill) {
+//! Throws `std::invalid_argument` if `width` is negative, if `runs.first_offset()` is not 0, or if
+//! the items are integers that cannot hold `fill`; `std::overflow_error` for more than 2^63 - 1
+//! elements.
+template <class Items, class Segments, class Fill = detail::value_t<Items>,
+          class = detail::index_t<Segments>>
+auto make_padded_iterator(Items items, const Segments& runs, std::int64_t width, const Fill& fill) {
   const uniform_segments rows(runs.segment_count(), detail::non_negative("the width", width));
   return detail::make_segmented_iterator(
       detail::padded_contents<Items, detail::index_t<Segments>>{
-          items, detail::index_for_items(runs), detail::constant_function(fill)},
+          items, detail::index_for_items(runs),
+          detail::constant_function(
+              detail::convert_argument<detail::value_t<Items>>("the fill", fill))},
       detail::index_of(rows));
 }
 
@@ -92,8 +96,8 @@ template <class System, class Allocator>
 void make_segment_rank_iterator(const segments<System, Allocator>&& temporary) = delete;
 template <class Base, class Starts, class System, class Allocator>
 void make_interval_iterator(Base, Starts, const segments<System, Allocator>&& temporary) = delete;
-template <class Items, class System, class Allocator>
+template <class Items, class System, class Allocator, class Fill = detail::value_t<Items>>
 void make_padded_iterator(Items, const segments<System, Allocator>&& temporary, std::int64_t,
-                          const detail::value_t<Items>&) = delete;
+                          const Fill&) = delete;
 
 THRUST_EXT_NAMESPACE_END

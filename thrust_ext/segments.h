@@ -12,7 +12,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!
 //! Takes at most 64 bytes a segment plus 4 KiB, whatever the total. Iterators and views of it stay
 //! valid when it is moved, until it is destroyed or assigned to. With the default allocator that
-//! waits for any work on the device.
+//! waits for all work of the current CUDA context, and of the one that built it.
 template <class System, class Allocator = typename detail::default_allocator<System>::type>
 class segments {
  public:

@@ -17,7 +17,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 //! Lazy: valid while the containers' iterators are. Throws `std::invalid_argument` if their lengths
 //! differ. Unlike those of `thrust::zip_iterator`, its rows swap correctly on the host.
 template <class... Containers,
-          std::enable_if_t<(detail::outlives_call_v<Containers> && ...), int> = 0>
+          std::enable_if_t<
+              ((detail::is_container_v<Containers> && detail::outlives_call_v<Containers>) && ...),
+              int> = 0>
 auto zip(Containers&&... containers) {
   static_assert(sizeof...(Containers) > 0, "thrust_ext: zip needs at least one container");
   const std::int64_t lengths[] = {static_cast<std::int64_t>(std::size(containers))...};
@@ -30,8 +32,18 @@ auto zip(Containers&&... containers) {
   return range(detail::make_zip(std::begin(containers)...), lengths[0]);
 }
 
-template <class... Containers,
-          std::enable_if_t<!(detail::outlives_call_v<Containers> && ...), int> = 0>
+template <class... Containers, std::enable_if_t<(detail::is_container_v<Containers> && ...) &&
+                                                    !(detail::outlives_call_v<Containers> && ...),
+                                                int> = 0>
 void zip(Containers&&... temporaries) = delete;  // the range would outlive a container
+
+template <class... Arguments,
+          std::enable_if_t<!(detail::is_container_v<Arguments> && ...), int> = 0>
+auto zip(Arguments&&... /*arguments*/) {
+  static_assert(
+      sizeof...(Arguments) == 0,
+      "thrust_ext: zip takes containers, so give it an iterator as thrust_ext::range(first, size)");
+  return range<int*>();
+}
 
 THRUST_EXT_NAMESPACE_END

@@ -6,12 +6,9 @@
 
 #include <thrust/for_each.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/reduce.h>
 #include <thrust/transform.h>
 #include <thrust/zip_function.h>
 #include <catch2/catch_template_test_macros.hpp>
-
-#include <numeric>
 
 namespace test {
 namespace {
@@ -223,39 +220,6 @@ TEST_CASE("copies in device code, to the host and to an inserter still work") {
   ints appended;
   thrust::copy_n(ext::make_cycle_iterator(on_host.begin() + 1, 2), 3, std::back_inserter(appended));
   CHECK(appended == ints{1, 2, 1});
-}
-
-template <class Iterator>
-void check_sum(Iterator first, const ints& expected) {
-  const auto n = static_cast<i64>(expected.size());
-  const i64 sum = std::accumulate(expected.begin(), expected.end(), i64{0});
-  CAPTURE(n);
-  CHECK(takes_path("stock sum", [&] {
-          CHECK(thrust::reduce(first, first + n, i64{7}) == sum + 7);
-        }) == (on_gpu && n > 0));
-  CHECK(thrust::reduce(first, first + n) == sum);
-  CHECK(thrust::reduce(first, first + n, std::uint8_t{0}, ::cuda::std::plus<>{}) ==
-        static_cast<std::uint8_t>(sum));
-  // The work of the GPU's threads.
-  device<i64> sums(33);
-  thrust::for_each_n(thrust::counting_iterator<i64>(0), 33,
-                     ext::detail::sum_spans<Iterator, i64>{first, n, 33, raw(sums)});
-  CHECK(thrust::reduce(sums.begin(), sums.end()) == sum);
-}
-
-TEST_CASE("a stock sum of our iterators equals the loop") {
-  for (const ints& counts : count_samples()) {
-    const auto runs = from_counts(counts);
-    const longs ids = ids_of(counts);
-    const ints values = random_values(runs.segment_count(), -99, 99, 1);
-    const auto base = to_device(values);
-    const i64 skip = std::min<i64>(3, runs.item_count());
-    check_sum(ext::make_expand_iterator(base.begin(), runs) + skip,
-              table(runs.item_count() - skip, [&](i64 i) { return values[ids[i + skip]]; }));
-  }
-  const auto halves = to_device(std::vector<float>{0.5F, 1.5F});
-  const auto cycled = ext::make_cycle_iterator(halves.begin(), 2);
-  CHECK(thrust::reduce(cycled, cycled + 3000001, 0.5F) == 3000001.0F);
 }
 
 TEST_CASE("iterators that a zip_function combines are read by spans") {

@@ -72,7 +72,7 @@ TEST_CASE("any range of tiles is joined in order, through three levels of the tr
       executor, {fold, tiles + 1, 1, 1, tiles});
   REQUIRE(storage.ends().levels == 3);
   std::copy(maps.begin(), maps.end(), storage.ends().tails);
-  storage.build_tree();
+  storage.build_tree(detail::uniform_index(1, INT64_MAX));
   const longs firsts = random_values<i64>(300, 0, 3000, 1);
   const longs lengths = random_values<i64>(300, 1, tiles - 3000, 2);
   for (int k = 0; k < 300; ++k) {

@@ -215,6 +215,17 @@ struct record_item {
   }
 };
 
+TEST_CASE("for_each_item refuses sliced offsets until they are rebased") {
+  const auto offsets = to_device(ints{2, 4, 4, 5});
+  const auto runs = ext::segments_from_offsets(offsets.begin(), offsets.end());
+  device<i64> ids(3);
+  device<i64> ranks(3);
+  const record_item record{raw(ids), raw(ranks)};
+  CHECK_THROWS_AS(ext::for_each_item(runs, record), std::invalid_argument);
+  ext::for_each_item(runs.rebased(), record);
+  CHECK(to_host(ids) == longs{0, 0, 2});
+}
+
 TEST_CASE("for_each_item visits every position once") {
   const auto check = [](const auto& runs, const ints& counts) {
     device<i64> ids(runs.item_count());

@@ -10,6 +10,21 @@
 #include <limits>
 
 namespace test {
+
+//! Another library's number, of which only `numeric_limits` says that it has NaNs.
+struct meters {
+  double value;
+
+  THRUST_EXT_HOST_DEVICE bool operator<(const meters& other) const { return value < other.value; }
+  THRUST_EXT_HOST_DEVICE bool operator==(const meters& other) const { return value == other.value; }
+};
+
+}  // namespace test
+
+template <>
+struct std::numeric_limits<test::meters> : std::numeric_limits<double> {};
+
+namespace test {
 namespace {
 
 using floats = std::vector<float>;
@@ -27,6 +42,18 @@ TEST_CASE("small argsorts have their known answers") {
   CHECK(argsort_of(floats{2, -nan, 1, nan}) == ints{2, 0, 1, 3});
   CHECK(argsort_of(floats{2, nan, 5, 2}, ext::descending) == ints{2, 0, 3, 1});
   CHECK(argsort_of(floats{0.0F, -0.0F, 0.0F, -1}) == ints{3, 0, 1, 2});
+}
+
+TEST_CASE("a key of any type with NaNs has them last") {
+  const std::vector<meters> keys = {{2}, {nan}, {5}, {-nan}, {1}};
+  CHECK(argsort_of(keys) == ints{4, 0, 2, 1, 3});
+  CHECK(argsort_of(keys, ext::descending) == ints{2, 0, 4, 1, 3});
+}
+
+TEST_CASE("the order objects compare integers with floats as mathematical numbers") {
+  constexpr i64 large = i64{1} << 53;
+  CHECK((ext::ascending(0x1p53, large + 1) && ext::descending(16777217, 0x1p24F)));
+  CHECK((ext::ascending(large, nan) && !ext::ascending(-0.0, i64{0})));
 }
 
 TEST_CASE("less and greater mean ascending and descending") {

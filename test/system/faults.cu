@@ -84,6 +84,30 @@ TEST_CASE(
   });
 }
 
+//! As PyTorch's and CuPy's are: no template, so it cannot be rebound. Its blocks are misaligned
+//! too.
+struct byte_allocator {
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t bytes) { return source.allocate(bytes + 1) + 1; }
+  void deallocate(char* block, std::size_t bytes) { source.deallocate(block - 1, bytes + 1); }
+
+  counting_allocator<char> source;
+};
+
+TEST_CASE("an allocator of bytes serves for segments and for scratch") {
+  ledger book;
+  byte_allocator allocator{counting_allocator<char>(book)};
+  const auto counts = to_device(ints{2, 0, 3});
+  {
+    const auto runs = ext::segments_from_counts(thrust::device(allocator), counts.begin(),
+                                                counts.end(), allocator);
+    CHECK(take(ext::make_segment_id_iterator(runs), 5) == longs{0, 0, 2, 2, 2});
+    CHECK(book.live_bytes == static_cast<i64>(runs.memory_bytes()) + 1);
+  }
+  CHECK(book.live_bytes == 0);
+}
+
 template <class T>
 struct failing_allocator : counting_allocator<T> {
   using counting_allocator<T>::counting_allocator;

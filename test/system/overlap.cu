@@ -3,6 +3,8 @@
 #include <thrust_ext/thrust_ext.h>
 
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/sequence.h>
+#include <thrust/transform.h>
 
 namespace test {
 namespace {
@@ -90,6 +92,53 @@ TEST_CASE("stock copies through our iterators may overlap") {
         return ext::make_row_gather_iterator(data.begin(), shape, rows.begin(), rows.end());
       },
       [](i64 i) { return ((69 - (i / 90)) * 90) + (i % 90); });
+}
+
+TEST_CASE("a gather or scatter may have its base in the other range") {
+  const auto starts = to_device(ints{4, 0});
+  const auto runs = from_counts({2, 4});
+  auto data = to_device(ints{10, 11, 12, 13, 14, 15});
+  const auto intervals = ext::make_interval_iterator(data.begin(), starts.begin(), runs);
+  thrust::copy_n(intervals, 6, data.begin());
+  CHECK(to_host(data) == ints{14, 15, 10, 11, 12, 13});
+  thrust::copy_n(data.begin(), 6, intervals);
+  CHECK(to_host(data) == ints{10, 11, 12, 13, 14, 15});
+
+  const auto backwards = to_device(ints{3, 2, 1, 0});
+  const auto gather = thrust::make_permutation_iterator(data.begin(), backwards.begin());
+  thrust::sequence(data.begin(), data.end(), 1);
+  ext::inclusive_scan_segments(gather, ext::uniform_segments(1, 4), data.begin());
+  CHECK(take(data.begin(), 4) == ints{4, 7, 9, 10});
+  ext::wrap_scan(data.begin(), data.begin() + 4, gather, 100);
+  CHECK(take(data.begin(), 4) == ints{30, 20, 11, 4});
+}
+
+struct same_row {
+  template <class Row>
+  THRUST_EXT_HOST_DEVICE Row operator()(Row row) const {
+    return row;
+  }
+};
+
+TEST_CASE("a row of references is read before it is assigned to its own columns") {
+  const ints first = random_values(1000, 0, 99, 1);
+  const ints second = random_values(1000, 0, 99, 2);
+  auto a = to_device(first);
+  auto b = to_device(second);
+  const auto rows = ext::zip(a, b);
+  thrust::transform(rows.begin(), rows.end(), ext::zip(b, a).begin(), same_row{});
+  CHECK((to_host(a) == second && to_host(b) == first));
+  thrust::transform(rows.begin(), rows.end(), thrust::make_zip_iterator(b.begin(), a.begin()),
+                    same_row{});
+  CHECK((to_host(a) == first && to_host(b) == second));
+}
+
+TEST_CASE("an output that transforms may overlap the input of a transform") {
+  const ints before = random_values(50000, 0, 99, 1);
+  auto data = to_device(before);
+  thrust::copy_n(ext::make_repeat_iterator(data.begin(), 2), 50000,
+                 thrust::make_transform_output_iterator(data.begin(), ::cuda::std::negate<>{}));
+  CHECK(first_difference(data, table(50000, [&](i64 i) { return -before[i / 2]; })) == nowhere);
 }
 
 struct point {

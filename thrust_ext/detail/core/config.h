@@ -5,12 +5,11 @@
 #include <thrust/version.h>
 
 #define THRUST_EXT_VERSION_MAJOR 0
-#define THRUST_EXT_VERSION_MINOR 2
+#define THRUST_EXT_VERSION_MINOR 3
 #define THRUST_EXT_VERSION_PATCH 0
 
 #if THRUST_VERSION < 200800
-#error \
-    "thrust_ext needs CCCL 2.8.5 or later: use CUDA Toolkit 12.9, or put a newer CCCL first with -I"
+#error "thrust_ext needs CCCL 2.8 or later: put a newer CCCL first with -I, or use a newer toolkit"
 #endif
 
 #ifdef __CUDACC__
@@ -48,10 +47,11 @@
 // For a function whose static state all shared libraries of a process must share.
 #define THRUST_EXT_SHARED __attribute__((visibility("default")))
 
-// Device-debug builds do not inline, and nvlink refuses a kernel that may use fewer registers than
-// a function that it calls. So they drop the limit on blocks, and the large functions of a kernel
-// with 1024 threads are `__forceinline__`.
-#ifdef __CUDACC_DEBUG__
+// In device-debug and separable builds a kernel calls functions that were compiled without its
+// limit on registers, and nvlink refuses one that needs more. So those builds leave every thread
+// all registers: no limit on blocks, and no block of over 256 threads.
+#if defined(__CUDACC_DEBUG__) || defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+#define THRUST_EXT_KEEPS_ALL_REGISTERS
 #define THRUST_EXT_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
 #else
 #define THRUST_EXT_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
@@ -72,16 +72,25 @@
 #define THRUST_EXT_ALIASES
 #endif
 
-// Definitions depend on the compiler, and on Thrust's systems and namespace. Naming those in an
-// inline namespace lets units that differ in them be linked into one program.
-#define THRUST_EXT_PASTE(major, minor, compiler, host, device, wrapper) \
-  v##major##_##minor##_##compiler##_##host##_##device##_##wrapper
-#define THRUST_EXT_JOIN(...) THRUST_EXT_PASTE(__VA_ARGS__)
-#define THRUST_EXT_NAMESPACE_BEGIN                                                                \
-  namespace thrust_ext {                                                                          \
-  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR,            \
-                                   THRUST_EXT_COMPILER, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM, \
-                                   THRUST_EXT_WRAPPER) {                                          \
+#ifdef __CUDA_ARCH_LIST__
+#define THRUST_EXT_ARCHITECTURES __CUDA_ARCH_LIST__
+#else
+#define THRUST_EXT_ARCHITECTURES any
+#endif
+
+// Definitions depend on the compiler, on Thrust's version, systems and namespace, and on the GPU
+// architectures. Naming those in an inline namespace lets units that differ in them be linked into
+// one program, where each launches its own kernels. The commas fill up the list of architectures.
+#define THRUST_EXT_PASTE(major, minor, compiler, cccl, host, device, wrapper, a, b, c, d, e, f, g, \
+                         h, i, j, k, l, m, n, o, p, ...)                                           \
+  v##major##_##minor##_##compiler##_##cccl##_##host##_##device##_##wrapper##_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define THRUST_EXT_JOIN(...) THRUST_EXT_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#define THRUST_EXT_NAMESPACE_BEGIN                                                          \
+  namespace thrust_ext {                                                                    \
+  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR,      \
+                                   THRUST_EXT_COMPILER, THRUST_VERSION, THRUST_HOST_SYSTEM, \
+                                   THRUST_DEVICE_SYSTEM, THRUST_EXT_WRAPPER,                \
+                                   THRUST_EXT_ARCHITECTURES) {                              \
   THRUST_EXT_ALIASES
 #define THRUST_EXT_NAMESPACE_END \
   }                              \

@@ -10,15 +10,27 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+template <class T, class = void>
+inline constexpr bool has_equality_v = false;
 template <class T>
-THRUST_EXT_HOST_DEVICE bool is_nan(T value) {
+inline constexpr bool
+    has_equality_v<T, std::void_t<decltype(std::declval<const T&>() == std::declval<const T&>())>> =
+        true;
+
+//! For any type. A class has NaNs if its `numeric_limits` say so.
+THRUST_EXT_EITHER_SIDE
+template <class T>
+THRUST_EXT_HOST_DEVICE bool is_nan([[maybe_unused]] const T& value) {
   if constexpr (std::is_same_v<T, float>) {
     return (::cuda::std::bit_cast<std::uint32_t>(value) & 0x7fffffffU) > 0x7f800000U;
-  } else if constexpr (is_half_v<T>) {
-    return detail::is_nan(static_cast<float>(value));
+  } else if constexpr (is_narrow_real_v<T>) {
+    return detail::is_nan(detail::number_cast<float>(value));
   } else if constexpr (std::is_floating_point_v<T>) {
     return (::cuda::std::bit_cast<std::uint64_t>(static_cast<double>(value)) << 1) >
            0xffe0000000000000U;
+  } else if constexpr (is_class_with_nan_v<T> && has_equality_v<T>) {
+    const T& same = value;
+    return !(value == same);
   } else {
     return false;
   }

@@ -4,11 +4,13 @@
 #include <thrust_ext/detail/core/numbers.h>
 
 #include <thrust/iterator/detail/any_system_tag.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 #if THRUST_VERSION >= 300000
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
 #endif
 #include <cuda/std/iterator>
+#include <cuda/std/tuple>
 #ifdef __CUDACC__
 #include <thrust/system/cuda/detail/execution_policy.h>
 #endif
@@ -19,23 +21,60 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 
-template <class Iterator>
-class range;
-
 namespace detail {
 
-//! Refuses a range where an iterator belongs, and then goes on as if it had been given the
-//! iterator.
+template <class T>
+inline constexpr bool is_tuple_v = false;
+template <class... Parts>
+inline constexpr bool is_tuple_v<::cuda::std::tuple<Parts...>> = true;
+
+template <class T, class = void>
+inline constexpr bool has_begin_v = false;
+template <class T>
+inline constexpr bool has_begin_v<T, std::void_t<decltype(std::declval<T&>().begin())>> = true;
+
+template <class T, class = void>
+inline constexpr bool has_dereference_v = false;
+template <class T>
+inline constexpr bool has_dereference_v<T, std::void_t<decltype(*std::declval<T&>())>> = true;
+
+//! A `__device__` lambda with no stated return type. Host code takes its result for an `int`, so
+//! no type may be derived from it: the host would launch a kernel that was never compiled.
+template <class Function>
+inline constexpr bool hides_result_v =
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    __nv_is_extended_device_lambda_closure_type(Function) &&
+    !__nv_is_extended_device_lambda_with_preserved_return_type(Function);
+#else
+    false;
+#endif
+
+//! Whether an iterator, or one inside it, takes its value type from such a lambda.
 template <class Iterator>
+inline constexpr bool has_hidden_value_v = false;
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+template <template <class...> class Adaptor, class... Parts>
+inline constexpr bool has_hidden_value_v<Adaptor<Parts...>> = (has_hidden_value_v<Parts> || ...);
+template <class Function, class Base>
+inline constexpr bool has_hidden_value_v<thrust::transform_iterator<Function, Base>> =
+    hides_result_v<Function> || has_hidden_value_v<Base>;
+#endif
+
+//! Every iterator that a call is given passes through this. It refuses a container or a range, and
+//! then goes on as if it had been given the iterator.
+template <class Iterator, bool = has_begin_v<Iterator> && !has_dereference_v<Iterator>>
 struct as_iterator {
+  static_assert(!has_hidden_value_v<Iterator>,
+                "thrust_ext: state the return type of the __device__ lambda in this transform "
+                "iterator, as in [] __device__ (int x) -> float { ... }");
   using type = Iterator;
 };
-
-template <class Iterator>
-struct as_iterator<range<Iterator>> {
-  static_assert(sizeof(Iterator) == 0,
-                "thrust_ext: this call takes iterators, so write zip(...).begin()");
-  using type = Iterator;
+template <class Container>
+struct as_iterator<Container, true> {
+  static_assert(sizeof(Container) == 0,
+                "thrust_ext: this call takes iterators, so write container.begin() or "
+                "zip(...).begin()");
+  using type = decltype(std::declval<Container&>().begin());
 };
 
 THRUST_EXT_EITHER_SIDE
@@ -44,7 +83,7 @@ THRUST_EXT_HOST_DEVICE typename as_iterator<Iterator>::type iterator_of(const It
   if constexpr (std::is_same_v<typename as_iterator<Iterator>::type, Iterator>) {
     return given;
   } else {
-    return given.begin();
+    return const_cast<Iterator&>(given).begin();
   }
 }
 
@@ -108,6 +147,16 @@ THRUST_EXT_HOST_DEVICE constexpr bool require_integers() {
                 "thrust_ext: counts, offsets, ids and indices must be integers");
   return is_integer_v<value_t<Iterator>>;
 }
+
+//! Whether assigning a `From` sets all of a `To` and does nothing else. Only then may the result be
+//! formed in a register and stored later, together with its neighbours.
+template <class To, class From>
+inline constexpr bool is_plain_assignment_v = std::is_trivially_assignable_v<To&, From> ||
+                                              (is_number_v<To> && is_number_v<std::decay_t<From>>);
+template <class... To, class... From>
+inline constexpr bool
+    is_plain_assignment_v<::cuda::std::tuple<To...>, ::cuda::std::tuple<From...>> =
+        (is_plain_assignment_v<To, From> && ...);
 
 //! The system of an iterator that reads both host and device memory, as far as its types tell.
 //! Thrust runs nothing on it, and the name shows in the compiler's message.

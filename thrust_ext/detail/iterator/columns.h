@@ -1,21 +1,14 @@
 // A table as a flat tuple of column iterators, whichever zips it came in.
 #pragma once
 
+#include <thrust_ext/detail/iterator/adaptors.h>
 #include <thrust_ext/detail/iterator/zip.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class... Iterators>
-auto columns_of(const zip_iterator<Iterators...>& rows);
-
-template <class Tuple>
-auto columns_of(const thrust::zip_iterator<Tuple>& rows);
-
 template <class Iterator>
-auto columns_of(const Iterator& column) {
-  return ::cuda::std::make_tuple(detail::unwrap(column));
-}
+auto columns_of(const Iterator& given);
 
 template <class Tuple>
 auto columns_from(const Tuple& iterators, std::int64_t row) {
@@ -26,19 +19,17 @@ auto columns_from(const Tuple& iterators, std::int64_t row) {
       iterators);
 }
 
-template <class... Iterators>
-auto columns_of(const zip_iterator<Iterators...>& rows) {
-  return detail::columns_from(rows.access().columns, rows.position());
-}
-
-template <class Tuple>
-auto columns_of(const thrust::zip_iterator<Tuple>& rows) {
-  return detail::columns_from(rows.get_iterator_tuple(), 0);
-}
-
 template <class Iterator>
-auto columns_of(const range<Iterator>& mistake) {
-  return detail::columns_of(detail::iterator_of(mistake));
+auto columns_of(const Iterator& given) {
+  const auto rows = detail::iterator_of(given);
+  using rows_type = std::decay_t<decltype(rows)>;
+  if constexpr (is_zip_v<rows_type>) {
+    return detail::columns_from(rows.access().columns, rows.position());
+  } else if constexpr (is_stock_zip_v<rows_type>) {
+    return detail::columns_from(adaptor<rows_type>::parts(rows), 0);
+  } else {
+    return ::cuda::std::make_tuple(detail::unwrap(rows));
+  }
 }
 
 using no_columns = ::cuda::std::tuple<>;
@@ -50,12 +41,21 @@ inline constexpr bool are_writable_v<::cuda::std::tuple<Iterators...>> =
     (is_writable_v<Iterators> && ...);
 
 template <class Columns>
+inline constexpr bool are_copyable_v = false;
+template <class... Iterators>
+inline constexpr bool are_copyable_v<::cuda::std::tuple<Iterators...>> =
+    (std::is_copy_constructible_v<value_t<Iterators>> && ...);
+
+template <class Columns>
 constexpr bool require_writable_columns() {
   static_assert(
       are_writable_v<Columns>,
       "thrust_ext: a sort moves its keys and values, but a column is read-only. Use argsort "
       "for keys that are read-only or computed");
-  return are_writable_v<Columns>;
+  static_assert(are_copyable_v<Columns>,
+                "thrust_ext: rows are copied before any is overwritten, but a column cannot be "
+                "copied. Use argsort, and move that column yourself");
+  return are_writable_v<Columns> && are_copyable_v<Columns>;
 }
 
 template <class Iterator>

@@ -97,7 +97,8 @@ struct transposed_contents {
 
   template <class Visit>
   void for_each_source(const covered& part, const Visit& visit) const {
-    visit(matrix, line_count * line_length, walk{{line_count, line_length, part.first, -1}});
+    visit(matrix, line_count * line_length,
+          walk{walk::shape::transposed, {line_count, line_length, part.first}});
   }
 };
 

@@ -20,15 +20,32 @@ using facade_t =
 //! How an iterator's positions lead to the elements of a range that it reads or writes. Equal walks
 //! over the same memory meet each element at the same position.
 struct walk {
-  std::array<std::int64_t, 4> pattern{};  // all 0 for one element after another
-  bool is_one_to_one = true;
+  enum class shape : std::uint8_t {
+    in_order,
+    reversed,
+    strided,
+    transposed,
+    pitched,
+    scattered,  //!< Any other: several positions may even share an element.
+  };
 
-  static walk scattered() { return {{}, false}; }
-  bool is_in_order() const { return is_one_to_one && pattern == walk{}.pattern; }
+  shape kind = shape::in_order;
+  std::array<std::int64_t, 4> sizes{};  // whatever tells two walks of one shape apart
+
+  static walk scattered() { return {shape::scattered}; }
+  bool is_in_order() const { return kind == shape::in_order; }
 };
 
-//! Stands for memory that an iterator may reach, but cannot name.
-struct unknown_source {};
+//! The range behind a gather or scatter, of which only the base is known.
+template <class Base>
+struct unknown_reach {
+  Base base;
+};
+
+template <class Base>
+unknown_reach<Base> reach_from(const Base& base) {
+  return {base};
+}
 
 //! `Access` names a `value_type`, a `reference` and a `system`, and maps a position to a reference.
 //! Its `for_each_source(first, count, visit)` calls `visit(iterator, length, walk)` for each range

@@ -38,8 +38,15 @@ std::int64_t with_piece(const Iterator& items, std::int64_t first, std::int64_t 
   if constexpr (is_segmented_v<Iterator>) {
     return items.access().with_segments([&](const auto& contents, const auto& index) {
       const place at = index.locate(items.position() + first);
-      return use(detail::unwrap(contents(at.segment)) + at.rank,
-                 lesser(limit, index.items_left(at)));
+      const auto piece = detail::unwrap(contents(at.segment)) + at.rank;
+      const std::int64_t length = lesser(limit, index.items_left(at));
+      // A read-only iterator must not hand out the elements behind it.
+      if constexpr (std::is_same_v<reference_t<Iterator>, value_t<Iterator>> &&
+                    !std::is_same_v<reference_t<decltype(piece)>, value_t<Iterator>>) {
+        return use(detail::make_mapped_iterator<false>(piece, same_position{}), length);
+      } else {
+        return use(piece, length);
+      }
     });
   } else if constexpr (is_zip_v<Iterator>) {
     return ::cuda::std::apply(

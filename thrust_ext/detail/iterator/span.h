@@ -5,7 +5,7 @@
 // so that their loads wait for memory together.
 #pragma once
 
-#include <thrust_ext/detail/iterator/by_value.h>
+#include <thrust_ext/detail/core/operations.h>
 #include <thrust_ext/detail/iterator/contents.h>
 #include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/iterator/zip.h>
@@ -320,6 +320,16 @@ THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator
   }
 }
 
+//! Whether `T`s may be converted in registers, and go to an output by whole spans.
+template <class Output, class T>
+THRUST_EXT_HOST_DEVICE constexpr bool stores_spans() {
+  if constexpr (write_width<Output> == 1 && !is_vectorizable_pointer_v<unwrapped_t<Output>>) {
+    return false;
+  } else {
+    return is_plain_assignment_v<value_t<Output>, T>;
+  }
+}
+
 template <int N, class Output, class T>
 THRUST_EXT_HOST_DEVICE void write_span(const Output& out, std::int64_t first,
                                        const vector<T, N>& values);
@@ -347,7 +357,7 @@ THRUST_EXT_HOST_DEVICE void write_span(const Output& out, std::int64_t first,
     }
   };
   // NOLINTNEXTLINE(bugprone-branch-clone): the branches between would not compile for such outputs
-  if constexpr (write_width<Output> == 1 && !is_vectorizable_pointer_v<unwrapped_t<Output>>) {
+  if constexpr (!detail::stores_spans<Output, T>()) {
     write_singly();
   } else if constexpr (!std::is_same_v<T, value_t<Output>>) {
     detail::write_span(out, first, detail::tabulate<N>([&](int k) {

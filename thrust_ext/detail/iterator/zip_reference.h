@@ -1,4 +1,4 @@
-// The reference type of `zip`, and every use of Thrust's private traits.
+// The reference type of `zip`, and the private traits of Thrust that it needs.
 //
 // It is a tuple of references, like the stock one, without that one's two ways to lose values. The
 // stock one is swapped through a temporary that refers to the same elements. And assigning one

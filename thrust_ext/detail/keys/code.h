@@ -7,10 +7,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! The bits of a floating-point type's fraction, or 0 for other types.
+//! The bits of a floating-point type's fraction, or 0 for a type whose layout is not known.
+template <class T,
+          bool = (std::is_floating_point_v<T> && sizeof(T) <= 8) || is_half_v<T> || is_fp8_v<T>>
+inline constexpr int fraction_bits = 0;
 template <class T>
-inline constexpr int fraction_bits =
-    is_real_v<T> && sizeof(T) <= 8 ? digits<std::conditional_t<is_real_v<T>, T, bool>> - 1 : 0;
+inline constexpr int fraction_bits<T, true> = digits<T> - 1;
 
 template <class T>
 inline constexpr bool has_code_v =
@@ -31,7 +33,9 @@ THRUST_EXT_HOST_DEVICE unsigned_t<sizeof(T)> key_code(const T& key) {
   } else if constexpr (fraction_bits<T> == 0) {
     return static_cast<code>(static_cast<code>(key) ^ (std::is_signed_v<T> ? sign : 0) ^ flip);
   } else {
-    constexpr auto infinity = static_cast<code>((all >> 1) & ~low_bits(fraction_bits<T>));
+    // The largest magnitude that is no NaN. e4m3 has no infinity, and only one NaN of each sign.
+    constexpr auto infinity = static_cast<code>(
+        (all >> 1) & ~low_bits(std::is_same_v<T, __nv_fp8_e4m3> ? 1 : fraction_bits<T>));
     const auto bits = ::cuda::std::bit_cast<code>(key);
     const auto magnitude = static_cast<code>(bits & ~sign);
     const auto ordered = static_cast<code>(bits == magnitude ? sign + magnitude : sign - magnitude);

@@ -1,6 +1,7 @@
 // Compares keys as the sort orders them.
 #pragma once
 
+#include <thrust_ext/detail/core/conversion.h>
 #include <thrust_ext/detail/keys/fields.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -14,17 +15,14 @@ THRUST_EXT_HOST_DEVICE int compare_field(const A& a, const B& b) {
     const auto code_a = detail::key_code<Descending>(a);
     const auto code_b = detail::key_code<Descending>(b);
     return code_a < code_b ? -1 : code_a != code_b;
-  } else if constexpr (!std::is_same_v<A, B> && is_integer_v<A> && is_integer_v<B>) {
-    return detail::compare_field<Descending>(int128{a}, int128{b});
-  } else if constexpr (!std::is_same_v<A, B> && std::is_arithmetic_v<A> &&
-                       std::is_arithmetic_v<B>) {
-    using common = std::common_type_t<A, B>;
-    return detail::compare_field<Descending>(static_cast<common>(a), static_cast<common>(b));
+  } else if constexpr (is_number_v<A> && is_number_v<B> &&
+                       (!std::is_same_v<A, B> || is_narrow_real_v<A>)) {
+    using common = comparable_t<A, B>;
+    return detail::compare_field<Descending>(detail::number_cast<common>(a),
+                                             detail::number_cast<common>(b));
   } else {
-    if constexpr (std::is_floating_point_v<A>) {
-      if (detail::is_nan(a) || detail::is_nan(b)) {
-        return int{detail::is_nan(a)} - int{detail::is_nan(b)};
-      }
+    if (detail::is_nan_number(a) || detail::is_nan_number(b)) {
+      return int{detail::is_nan_number(a)} - int{detail::is_nan_number(b)};
     }
     constexpr int sign = Descending ? -1 : 1;
     return a < b ? -sign : b < a ? sign : 0;

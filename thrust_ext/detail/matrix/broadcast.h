@@ -63,8 +63,8 @@ Output broadcast(const thrust::execution_policy<Policy>& policy, Matrix matrix,
     // The operand is small, so it is copied even where it only might be overwritten.
     const overlap shared = detail::overlap_of(operand, count, out, size);
     const auto transform = [&](const auto& safe) {
-      const auto write = [&](const auto& target) {
-        detail::transform_items(executor, size, target, operation, detail::unwrap(matrix),
+      const auto write = [&](const auto& target, const auto& cells) {
+        detail::transform_items(executor, size, target, operation, cells,
                                 detail::make_broadcast_iterator(safe, index));
       };
       detail::write_safely(executor, size, detail::unwrap(out), write, detail::unwrap(matrix));

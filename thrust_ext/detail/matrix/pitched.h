@@ -35,7 +35,7 @@ struct pitched_contents {
     const std::int64_t bytes =
         ((part.segment_count - 1) * (pitch - (part.longest * size))) + (part.count * size);
     visit(line(part.first_segment) + (skipped * size), bytes,
-          walk{{part.longest, pitch, skipped, size}});
+          walk{walk::shape::pitched, {part.longest, pitch, skipped, size}});
   }
 };
 

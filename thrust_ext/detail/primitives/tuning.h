@@ -44,6 +44,9 @@ template <class Item, class Local>
 inline constexpr int fold_lane_items = static_cast<int>(::cuda::std::bit_floor(larger<std::size_t>(
     lesser<std::size_t>(lesser(64 / sizeof(Item), 128 / sizeof(Local)), 32), 1)));
 
+//! Results of a scan that take more than this a lane would not fit on chip, and go straight out.
+inline constexpr std::size_t most_staged_lane_bytes = 256;
+
 inline constexpr int row_fold_threads = 128;
 //! The rows whose loads a thread has in flight.
 template <class Local>
@@ -60,9 +63,6 @@ inline constexpr int record_threads = 128;
 //! A thread holds a record in registers. Columns that would pass this move on their own.
 inline constexpr std::size_t largest_record = 256;
 inline constexpr std::size_t widest_packed_column = 32;
-
-//! Of a stock sum: twice what the largest device holds, and few enough that their sums cost little.
-inline constexpr std::int64_t most_summing_threads = 1 << 19;
 
 }  // namespace gpu
 

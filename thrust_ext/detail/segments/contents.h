@@ -24,7 +24,7 @@ struct interval_contents {
   template <class Visit>
   void for_each_source(const covered& part, const Visit& visit) const {
     visit(starts + part.first_segment, part.segment_count, walk::scattered());
-    visit(unknown_source{}, 1, walk::scattered());
+    visit(detail::reach_from(base), 1, walk::scattered());
   }
 };
 

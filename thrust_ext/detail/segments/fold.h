@@ -33,9 +33,9 @@ Output scan_each(const thrust::execution_policy<Policy>& policy, Items items, co
 template <bool IsMaximum, class Policy, class Items, class Segments, class Ranks>
 Ranks rank_extremes(const thrust::execution_policy<Policy>& policy, Items items,
                     const Segments& runs, Ranks ranks) {
-  using fold = extreme_rank_fold<value_t<Items>, IsMaximum, unwrapped_t<Ranks>>;
-  constexpr bool holds_ranks =
-      is_whole_v<typename fold::result> && has_sign_v<typename fold::result>;
+  using fold = extreme_rank_fold<value_t<Items>, IsMaximum>;
+  using rank = result_t<Ranks, std::int64_t>;
+  constexpr bool holds_ranks = is_whole_v<rank> && has_sign_v<rank>;
   static_assert(holds_ranks,
                 "thrust_ext: ranks must be signed integers, since an empty segment gets -1");
   if constexpr (holds_ranks) {

@@ -29,7 +29,12 @@ struct visit_item {
 template <class Policy, class Index, class Function>
 void visit_items(const thrust::execution_policy<Policy>& policy, const Index& index,
                  const Function& function) {
-  if constexpr (detail::require_reachable<Policy, typename Index::system>()) {
+  constexpr bool is_callable =
+      std::is_invocable_v<Function&, std::int64_t, std::int64_t, std::int64_t>;
+  static_assert(
+      is_callable,
+      "thrust_ext: for_each_item calls function(position, segment, rank), with three arguments");
+  if constexpr (is_callable && detail::require_reachable<Policy, typename Index::system>()) {
     detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, Function, std::int64_t,
                                 std::int64_t, std::int64_t>();
     auto executor = detail::make_executor(policy, false);

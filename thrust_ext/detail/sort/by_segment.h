@@ -71,7 +71,7 @@ template <class Policy, class Keys, class Segments, class Positions, class Compa
 Positions top_of_each(const thrust::execution_policy<Policy>& policy, Keys keys,
                       const Segments& runs, std::int64_t k, Positions positions,
                       const Compare& compare) {
-  constexpr bool has_sign = !std::is_unsigned_v<value_t<Positions>>;
+  constexpr bool has_sign = !std::is_unsigned_v<written_index_t<Positions>>;
   static_assert(has_sign,
                 "thrust_ext: positions must be signed integers, since a segment of "
                 "fewer than k items gets -1");

@@ -1,12 +1,13 @@
 // From the arguments of a public sort to a request and an order, with the checks that need no data.
 #pragma once
 
+#include <thrust_ext/detail/core/conversion.h>
 #include <thrust_ext/detail/core/device_code.h>
 #include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/core/operations.h>
 #include <thrust_ext/detail/iterator/columns.h>
 #include <thrust_ext/order.h>
 
-#include <thrust/functional.h>
 #include <cuda/std/functional>
 
 #include <functional>
@@ -41,42 +42,29 @@ struct argsort_request {
 
 struct no_hint {};
 
+//! The integers that an output of indices or positions is given.
+template <class Indices>
+using written_index_t = std::conditional_t<is_stored_v<Indices>, value_t<Indices>, std::int64_t>;
+
 template <class Index, class Indices>
 struct write_index {
   const Index* permutation;
   Indices indices;
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
-    detail::write(indices, i, static_cast<value_t<Indices>>(permutation[i]));
+    detail::write(indices, i, static_cast<written_index_t<Indices>>(permutation[i]));
   }
 };
 
 template <class Compare>
 inline constexpr bool is_order_v = std::is_base_of_v<order_comparator<Compare>, Compare>;
 
-template <class Compare, class Key, template <class> class... Functions>
-inline constexpr bool is_one_of_v =
-    ((std::is_same_v<Compare, Functions<Key>> || std::is_same_v<Compare, Functions<void>>) || ...);
-
-// Thrust 3 made its own `less` and `greater` aliases of these.
-#if THRUST_VERSION < 300000
-template <class Compare, class Key>
-inline constexpr bool is_less_v =
-    is_one_of_v<Compare, Key, std::less, ::cuda::std::less, thrust::less>;
-template <class Compare, class Key>
-inline constexpr bool is_greater_v =
-    is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater, thrust::greater>;
-#else
-template <class Compare, class Key>
-inline constexpr bool is_less_v = is_one_of_v<Compare, Key, std::less, ::cuda::std::less>;
-template <class Compare, class Key>
-inline constexpr bool is_greater_v = is_one_of_v<Compare, Key, std::greater, ::cuda::std::greater>;
-#endif
-
 //! The order that `less` or `greater` stands for; any other comparator as it is.
 template <class Key, class Compare>
 auto as_order(const Compare& compare) {
-  if constexpr (is_less_v<Compare, Key> || is_greater_v<Compare, Key>) {
-    return direction<is_greater_v<Compare, Key>>{};
+  constexpr bool takes_keys =
+      std::is_void_v<operand_t<Compare>> || std::is_same_v<operand_t<Compare>, Key>;
+  if constexpr (takes_keys && (is_less_v<Compare> || is_greater_v<Compare>)) {
+    return direction<is_greater_v<Compare>>{};
   } else {
     return compare;
   }
@@ -145,7 +133,8 @@ constexpr bool require_outputs(const sort_request<Keys, KeyColumns, ValueColumns
 
 template <class Keys, class Indices>
 constexpr bool require_outputs(const argsort_request<Keys, Indices>* /*type*/) {
-  return detail::require_integers<Indices>() && detail::require_writable<Indices>();
+  return detail::require_integers<written_index_t<Indices>*>() &&
+         detail::require_writable<Indices, written_index_t<Indices>>();
 }
 
 template <class Request, class Compare>
@@ -164,8 +153,8 @@ auto make_sort_request(Keys first, Keys last, const ValueColumns& values) {
 template <class Keys, class Indices>
 auto make_argsort_request(Keys first, Keys last, Indices indices) {
   const std::int64_t n = detail::length_of(first, last);
-  if constexpr (is_integer_v<value_t<Indices>>) {
-    if (n > 0 && !detail::in_range<value_t<Indices>>(n - 1)) {
+  if constexpr (is_integer_v<written_index_t<Indices>>) {
+    if (n > 0 && !detail::in_range<written_index_t<Indices>>(n - 1)) {
       fail<std::overflow_error>("the index type cannot hold ", n - 1, ", the last of ", n, " rows");
     }
   }

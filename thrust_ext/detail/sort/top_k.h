@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/iterator/divisor.h>
-#include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/sort/request.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -14,7 +14,7 @@ struct top_table {
   std::int64_t k;
 
   THRUST_EXT_HOST_DEVICE void set(std::int64_t cell, std::int64_t position) const {
-    detail::write(positions, cell, static_cast<value_t<Positions>>(position));
+    detail::write(positions, cell, static_cast<written_index_t<Positions>>(position));
   }
 
   //! Writes one rank below k, and its share of the -1s.

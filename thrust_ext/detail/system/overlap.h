@@ -4,13 +4,10 @@
 // arithmetic on addresses, on the host: it reads nothing and waits for nothing.
 #pragma once
 
+#include <thrust_ext/detail/iterator/adaptors.h>
 #include <thrust_ext/detail/system/scratch_objects.h>
 
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/reverse_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
-
+#include <cstdlib>
 #include <iterator>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -26,8 +23,9 @@ struct extent {
   bool meets(const extent& other) const { return first < other.last && other.first < last; }
 
   bool is_in_step_with(const extent& other) const {
-    return first == other.first && element_bytes == other.element_bytes && path.is_one_to_one &&
-           other.path.is_one_to_one && path.pattern == other.path.pattern;
+    return first == other.first && element_bytes == other.element_bytes &&
+           path.kind != walk::shape::scattered && path.kind == other.path.kind &&
+           path.sizes == other.path.sizes;
   }
 };
 
@@ -49,7 +47,11 @@ class extent_finder {
   }
 
  private:
-  void descend(unknown_source /*first*/, std::int64_t /*count*/) const { *is_complete_ = false; }
+  template <class Base>
+  void descend(const unknown_reach<Base>& gather, std::int64_t /*count*/) const {
+    *is_complete_ = false;
+    (*this)(gather.base, 1, walk::scattered());
+  }
 
   template <class Iterator>
   void descend(const Iterator& first, [[maybe_unused]] std::int64_t count) const {
@@ -59,42 +61,33 @@ class extent_finder {
       (*found_)(extent{address, address + (count * bytes), bytes, outer_});
     } else if constexpr (is_ours_v<Iterator>) {
       first.access().for_each_source(first.position(), count, *this);
-    } else {
+    } else if constexpr (adaptor<Iterator>::kind == adaptor_kind::unknown) {
       *is_complete_ = false;
+    } else {
+      ::cuda::std::apply([&](const auto&... parts) { descend_into(first, count, parts...); },
+                         adaptor<Iterator>::parts(first));
     }
   }
 
-  template <class Columns>
-  void descend(const thrust::zip_iterator<Columns>& first, std::int64_t count) const {
-    ::cuda::std::apply([&](const auto&... column) { ((*this)(column, count, {}), ...); },
-                       first.get_iterator_tuple());
-  }
-
-  template <class... Parameters>
-  void descend(const thrust::counting_iterator<Parameters...>& /*first*/,
-               std::int64_t /*count*/) const {}
-
-  //! The function may read anything.
-  template <class... Parameters>
-  void descend(const thrust::transform_iterator<Parameters...>& first, std::int64_t count) const {
-    *is_complete_ = false;
-    (*this)(first.base(), count, {});
-  }
-
-  template <class... Parameters>
-  void descend(const thrust::transform_output_iterator<Parameters...>& first,
-               std::int64_t count) const {
-    (*this)(first.base(), count, {});
-  }
-
-  template <class Base>
-  void descend(const thrust::reverse_iterator<Base>& first, std::int64_t count) const {
-    (*this)(first.base() - count, count, {{count, 0, 0, -2}});
-  }
-
-  template <class Base>
-  void descend(const std::reverse_iterator<Base>& first, std::int64_t count) const {
-    (*this)(first.base() - count, count, {{count, 0, 0, -2}});
+  template <class Iterator, class... Parts>
+  void descend_into([[maybe_unused]] const Iterator& first, [[maybe_unused]] std::int64_t count,
+                    const Parts&... parts) const {
+    constexpr adaptor_kind kind = adaptor<Iterator>::kind;
+    if constexpr (kind == adaptor_kind::reverse) {
+      (*this)((parts - count)..., count, walk{walk::shape::reversed, {count}});
+    } else if constexpr (kind == adaptor_kind::strided) {
+      const std::int64_t reach = (count - 1) * first.stride();
+      (*this)((parts + lesser<std::int64_t>(reach, 0))..., std::abs(reach) + 1,
+              reach == 0 ? walk::scattered() : walk{walk::shape::strided, {count, reach}});
+    } else if constexpr (kind == adaptor_kind::gather) {
+      [&](const auto& base, const auto& indices) {
+        descend(detail::reach_from(base), count);
+        (*this)(indices, count, walk::scattered());
+      }(parts...);
+    } else {
+      *is_complete_ = *is_complete_ && kind != adaptor_kind::transform;
+      ((*this)(parts, count, walk{}), ...);
+    }
   }
 
   const Found* found_;

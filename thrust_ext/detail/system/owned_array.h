@@ -40,6 +40,17 @@ using policy_allocator_t = typename default_allocator<policy_system_t<Policy>>::
 template <class... Iterators>
 using allocator_for_t = policy_allocator_t<decltype(detail::policy_for<Iterators...>())>;
 
+//! An allocator of bytes is used as it is, since it may not be one that can be rebound.
+template <class T, class Allocator, class = void>
+struct allocator_of {
+  using type = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
+};
+template <class T, class Allocator>
+struct allocator_of<T, Allocator,
+                    std::enable_if_t<sizeof(std::declval<typename Allocator::value_type>()) == 1>> {
+  using type = Allocator;
+};
+
 //! Uninitialised, movable storage in `System`'s memory. A Thrust vector would initialise it, on the
 //! default stream.
 template <class T, class System, class Allocator>
@@ -48,17 +59,21 @@ class owned_array {
   owned_array() = default;
 
   owned_array(std::int64_t count, const Allocator& allocator) {
-    if (count > static_cast<std::int64_t>(PTRDIFF_MAX / sizeof(T))) {
+    if (count > static_cast<std::int64_t>(PTRDIFF_MAX / sizeof(T)) - 1) {
       throw std::bad_alloc();
     }
-    block_ = std::make_unique<block>(static_cast<std::size_t>(count), allocator);
+    block_ = std::make_unique<block>(
+        sizeof(unit) == sizeof(T) ? count : (count * sizeof(T)) + alignof(T) - 1, allocator);
   }
 
-  T* data() const { return block_ ? thrust::raw_pointer_cast(block_->memory) : nullptr; }
-  std::size_t bytes() const { return block_ ? block_->count * sizeof(T) : 0; }
+  T* data() const {
+    return block_ ? detail::align_for<T>(thrust::raw_pointer_cast(block_->memory)) : nullptr;
+  }
+  std::size_t bytes() const { return block_ ? block_->count * sizeof(unit) : 0; }
 
  private:
-  using allocator_type = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
+  using allocator_type = typename allocator_of<T, Allocator>::type;
+  using unit = typename allocator_type::value_type;
 
   // Held by pointer, so that the allocator need be neither assignable nor default-constructible.
   struct block {

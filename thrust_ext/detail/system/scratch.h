@@ -21,6 +21,13 @@ void free_quietly(const Free& free) noexcept {
   }
 }
 
+//! The first place for a `T` in a block. An allocator of bytes may hand out any address.
+template <class T>
+T* align_for(void* block) {
+  return reinterpret_cast<T*>(static_cast<char*>(block) +
+                              (-reinterpret_cast<std::uintptr_t>(block) % alignof(T)));
+}
+
 //! From the allocator of an executor's policy.
 template <class T, class Policy>
 class policy_block {
@@ -48,11 +55,7 @@ class policy_block {
     }
   }
 
-  T* data() const {
-    // A policy's allocator may hand out bytes at any address.
-    const auto padding = -reinterpret_cast<std::uintptr_t>(block_.get()) % alignof(T);
-    return reinterpret_cast<T*>(block_.get() + padding);
-  }
+  T* data() const { return detail::align_for<T>(block_.get()); }
 
  private:
   Policy* policy_;

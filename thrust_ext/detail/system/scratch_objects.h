@@ -18,8 +18,16 @@ struct construct_one {
   }
 };
 
-//! Scratch for values of the user's types. On the host they may own resources and throw when
-//! copied; on a GPU they are never destroyed.
+template <class T>
+struct destroy_one {
+  T* objects;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const { objects[i].~T(); }
+};
+
+//! Scratch for values of the user's types, which may own resources, and on the host may throw when
+//! copied.
 template <class T, class Executor>
 class scratch_objects {
  public:
@@ -27,7 +35,14 @@ class scratch_objects {
       : executor_(&executor), memory_(executor, count), count_(count) {}
   scratch_objects(const scratch_objects&) = delete;
   scratch_objects& operator=(const scratch_objects&) = delete;
-  ~scratch_objects() { std::destroy_n(data(), constructed_); }
+  ~scratch_objects() {
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      detail::free_quietly([&] {
+        executor_->for_each(constructed_, destroy_one<T>{data()});
+        executor_->finish();
+      });
+    }
+  }
 
   //! Constructs element i from `make(i)`.
   template <class Make>
@@ -35,6 +50,7 @@ class scratch_objects {
     const construct_one<T, Make> construct_at{data(), make};
     if constexpr (std::is_trivially_destructible_v<T> || !is_host_executor_v<Executor>) {
       executor_->for_each(count_, construct_at);
+      constructed_ = count_;
     } else {
       // In order, because an exception cannot leave a parallel loop.
       for (; constructed_ < count_; ++constructed_) {

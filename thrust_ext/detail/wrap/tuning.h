@@ -22,9 +22,9 @@ inline constexpr int host_stretch = 1024;
 
 namespace gpu {
 
-//! The largest block there is, with a thread to an item. Device-debug code needs more registers
-//! than that leaves a thread.
-#ifdef __CUDACC_DEBUG__
+//! The largest block there is, with a thread to an item. Some builds need more registers than that
+//! leaves a thread; see config.h.
+#ifdef THRUST_EXT_KEEPS_ALL_REGISTERS
 inline constexpr int small_tile_shift = 8;
 #else
 inline constexpr int small_tile_shift = 10;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <thrust_ext/detail/core/device_code.h>
-#include <thrust_ext/detail/primitives/fold/folds.h>
 #include <thrust_ext/detail/primitives/fold/host.h>
+#include <thrust_ext/detail/primitives/fold/make_fold.h>
 #include <thrust_ext/detail/primitives/transform/dispatch.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/primitives/fold/cuda/launch.cuh>
@@ -36,10 +36,10 @@ void fill_empty_segments(Executor& executor, const Index& index, std::int64_t co
                          const Sink& sink) {
   const std::int64_t count = index.segment_count() * columns;
   if constexpr (is_vectorizable_pointer_v<decltype(Sink::out)> &&
-                is_number_v<typename Sink::result>) {
+                is_number_v<typename Sink::result> && is_number_v<value_t<decltype(Sink::out)>>) {
     // Writing every result costs less than reading every offset, where they are single numbers.
     typename Sink::result value{};
-    const bool fits = detail::convert_rounding(sink.fold.empty(), value);
+    const bool fits = detail::convert_result(sink.fold.empty(), value);
     if (fits && sink.writes && columns == 1) {
       using constant = constant_function<typename Sink::result>;
       detail::copy_items(
@@ -70,7 +70,7 @@ void reduce_in_tiles(Executor& executor, [[maybe_unused]] const Items& items, co
   if (index.item_count() > 0) {
     reduce_tiles(storage.ends());
   }
-  storage.build_tree();
+  storage.build_tree(index);
   executor.for_each(
       (tiles - 1) * columns,
       finish_open_segment<open_ends<fold_type, Part>, Index, Sink>{storage.ends(), index, sink});
@@ -127,7 +127,7 @@ void scan_pass(Executor& executor, const Items& items, const Index& index, const
     executor.for_each(tiles - 1, [&](std::int64_t tile) {
       detail::fold_tail_on_host(items, index, storage.ends(), tile);
     });
-    storage.build_tree();
+    storage.build_tree(index);
     executor.for_each(tiles, [&](std::int64_t tile) {
       detail::scan_tile_on_host<IsExclusive>(items, index, storage.ends(), sink, tile);
     });
@@ -167,27 +167,45 @@ void run_checked(Executor& executor, Sink sink, [[maybe_unused]] bool may_overfl
   pass(sink);
 }
 
-template <class Fold>
+template <class Fold, class = void>
 inline constexpr bool has_own_operation_v = false;
-template <class T, class Init, class Operation>
-inline constexpr bool has_own_operation_v<plain_fold<T, Init, Operation>> = true;
+template <class Fold>
+inline constexpr bool has_own_operation_v<Fold, std::void_t<decltype(Fold::operation)>> = true;
+
+//! Makes the call of a fold's own operation, for `require_device_code`. Only device code knows what
+//! a `__device__` lambda returns.
+struct join_directly {
+#ifdef __CUDACC__
+  template <class Operation, class T>
+  __device__ void operator()(Operation&& operation, const T& value) const {
+    using returned = std::decay_t<decltype(operation(value, value))>;
+    if constexpr (hides_result_v<std::decay_t<Operation>> && is_number_v<T> &&
+                  is_number_v<returned>) {
+      static_assert(holds_v<T, returned>,
+                    "thrust_ext: this __device__ lambda returns a wider type than the items, so "
+                    "state it, as in [] __device__ (long a, long b) -> long { ... }");
+    }
+    static_cast<void>(operation(value, value));
+  }
+#endif
+};
 
 //! What reductions and scans share: the checks of types, overlap and sums around `pass(executor,
 //! items, sink)`. A scan may write where it reads if `is_scan`.
 template <class Policy, class Items, class Output, class Fold, class Pass>
 Output run_fold(const thrust::execution_policy<Policy>& policy, Items first,
-                std::int64_t item_count, std::int64_t longest, Output out_first,
+                std::int64_t item_count, const stretch_lengths& lengths, Output out_first,
                 std::int64_t result_count, const Fold& fold, bool is_scan, const Pass& pass) {
   using sink_type = fold_sink<Fold, unwrapped_t<Output>>;
   if constexpr (detail::require_writable<Output, typename sink_type::result>()) {
     if constexpr (has_own_operation_v<Fold>) {
-      detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, decltype(Fold::operation),
-                                  const typename Fold::local, const typename Fold::local>();
+      detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, join_directly,
+                                  decltype(Fold::operation), const typename Fold::local>();
     }
-    const bool may_overflow = fold.may_overflow(longest);
+    const sink_type sink{fold, detail::unwrap(out_first)};
+    const bool may_overflow = sink.may_overflow(lengths);
     auto executor = detail::make_executor<Output>(policy, may_overflow);
     if (result_count > 0) {
-      const sink_type sink{fold, detail::unwrap(out_first)};
       const overlap shared = detail::overlap_of(first, item_count, out_first, result_count);
       detail::with_safe_input(
           executor, detail::unwrap(first), item_count,
@@ -202,7 +220,7 @@ Output run_fold(const thrust::execution_policy<Policy>& policy, Items first,
 
 template <class Policy, class Items, class Output, class Pass>
 Output run_fold(const thrust::execution_policy<Policy>& /*policy*/, Items /*first*/,
-                std::int64_t /*item_count*/, std::int64_t /*longest*/, Output out_first,
+                std::int64_t /*item_count*/, const stretch_lengths& /*lengths*/, Output out_first,
                 std::int64_t /*result_count*/, no_fold /*fold*/, bool /*is_scan*/,
                 const Pass& /*pass*/) {
   return out_first;
@@ -217,7 +235,8 @@ Output reduce_by_segment(const thrust::execution_policy<Policy>& policy, Items i
                                       int128{index.segment_count()} * std::int64_t{columns},
                                       " results together pass 2^63 - 1");
   }
-  return detail::run_fold(policy, items, index.item_count() * columns, index.longest(), out,
+  return detail::run_fold(policy, items, index.item_count() * columns,
+                          {index.longest(), index.may_have_empty()}, out,
                           index.segment_count() * columns, fold, false,
                           [&](auto& executor, const auto& safe, const auto& sink) {
                             detail::reduce_pass(executor, safe, index, columns, sink);
@@ -227,7 +246,7 @@ Output reduce_by_segment(const thrust::execution_policy<Policy>& policy, Items i
 template <bool IsExclusive, class Policy, class Items, class Index, class Output, class Fold>
 Output scan_by_segment(const thrust::execution_policy<Policy>& policy, Items items,
                        const Index& index, Output out, const Fold& fold) {
-  return detail::run_fold(policy, items, index.item_count(), index.longest(), out,
+  return detail::run_fold(policy, items, index.item_count(), {index.longest(), IsExclusive}, out,
                           index.item_count(), fold, true,
                           [&](auto& executor, const auto& safe, const auto& sink) {
                             detail::scan_pass<IsExclusive>(executor, safe, index, sink);

@@ -21,23 +21,24 @@ struct extreme_of_few {
   std::uint32_t both;
 };
 
-template <class Item, bool IsMaximum, class Output>
+template <class Item, bool IsMaximum>
 struct extreme_rank_fold {
-  using value = std::conditional_t<is_half_v<Item>, float, Item>;
+  using value = computed_as_t<Item>;
   using local = extreme_of_few<value>;
   using carry = extreme_of_many<value>;
-  using result = result_t<Output, std::int64_t>;
+  using wide = std::int64_t;
   static constexpr bool commutes = false;
-  static constexpr bool is_checked = !holds_v<result, std::int64_t>;
+
   static constexpr const char* result_name = "rank";
 
-  static bool may_overflow(std::int64_t longest) {
-    return !sum_range{-1, longest - 1}.fits<result>();
+  template <class Result>
+  static bool may_overflow(const stretch_lengths& lengths) {
+    return !sum_range{-1, lengths.longest - 1}.fits<Result>();
   }
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE static local lift(const Item& item) {
-    return {static_cast<value>(item), 1U << 16};
+    return {detail::number_cast<value>(item), 1U << 16};
   }
 
   THRUST_EXT_EITHER_SIDE
@@ -83,7 +84,8 @@ struct extreme_rank_fold {
                                      : detail::exact_greater<false>(best, later);
       return !detail::is_nan(best) && (detail::is_nan(later) || exceeds);
     } else {
-      return IsMaximum ? best < later : later < best;
+      return !detail::is_nan(best) &&
+             (detail::is_nan(later) || (IsMaximum ? best < later : later < best));
     }
   }
 };

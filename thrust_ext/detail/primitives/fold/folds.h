@@ -1,22 +1,27 @@
 // What a segmented fold computes.
 //
 // A fold `lift`s each item to a `local` value and `join`s those within a tile. It `widen`s a local
-// to a `carry` and joins carries across tiles. `finish` makes a segment's result from its carry,
-// and `empty()` is the result without one. Operands are joined in order, unless the fold
-// `commutes`.
+// to a `carry` and joins carries across tiles. `finish` makes a segment's total from its carry,
+// and `empty()` is the total without one. Only neighbouring stretches of one segment are joined, in
+// order, unless the fold `commutes`.
+//
+// A fold of numbers names the `wide` type that an output of unknown range gets, and says whether
+// it `may_overflow` a result type, given the lengths of its segments. The sink does the rest.
 #pragma once
 
 #include <thrust_ext/detail/core/sums.h>
 
-#include <thrust/functional.h>
-#include <cuda/functional>
-#include <cuda/std/functional>
-#include <cuda/std/limits>
-
-#include <functional>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+//! What is known of the stretches that a call has results for.
+struct stretch_lengths {
+  std::int64_t longest;
+  bool may_be_empty;
+};
+
+//! Stands for the `init` of an inclusive scan.
+struct no_init {};
 
 //! The exact, or accurately rounded, sum of numbers.
 template <class Item, class Init, class Output>
@@ -25,17 +30,17 @@ struct sum_fold {
   using local = typename types::local;
   using carry = typename types::carry;
   using total = typename types::total;
-  using result = typename types::result;
+  using wide = typename types::wide;
   static constexpr bool commutes = true;
-  static constexpr bool is_checked = is_whole_v<result>;
   static constexpr const char* result_name = "sum";
 
   total init;
 
-  THRUST_EXT_HOST_DEVICE static local lift(const Item& item) {
+  template <class Stored>
+  THRUST_EXT_HOST_DEVICE static local lift(const Stored& item) {
     return detail::number_cast<local>(item);
   }
-  THRUST_EXT_HOST_DEVICE static local neutral() { return 0; }
+  THRUST_EXT_HOST_DEVICE static local neutral() { return local{}; }
   THRUST_EXT_HOST_DEVICE static carry widen(local sum) { return sum; }
 
   template <class T>
@@ -46,33 +51,31 @@ struct sum_fold {
   THRUST_EXT_HOST_DEVICE total finish(carry sum) const { return init + static_cast<total>(sum); }
   THRUST_EXT_HOST_DEVICE total empty() const { return init; }
 
-  //! Whether a segment of `longest` items can give a sum that the output does not hold.
-  bool may_overflow([[maybe_unused]] std::int64_t longest) const {
-    if constexpr (is_checked && is_whole_v<total>) {
-      return !sum_range::of<Item>(init, longest).template fits<result>();
+  template <class Result>
+  bool may_overflow([[maybe_unused]] const stretch_lengths& lengths) const {
+    if constexpr (is_integer_v<Item>) {
+      std::int64_t start = 0;
+      return !detail::convert_result(init, start) ||
+             !sum_range::of<Item>(start, lengths.longest).template fits<Result>();
     } else {
-      return is_checked;
+      return true;
     }
   }
 };
 
-//! What the folds share whose results are assigned to the output as they are.
-struct unchecked_fold {
-  static constexpr bool is_checked = false;
-  static bool may_overflow(std::int64_t /*longest*/) { return false; }
-};
+//! `minimum` or `maximum` of numbers, under which a NaN stays. The items are compared in their own
+//! type, and only then with the `init`.
+template <class Item, class Init, bool IsMaximum>
+struct extreme_fold {
+  using local = computed_as_t<Item>;
+  using carry = local;
+  using total = comparable_t<local, Init>;
+  using wide = std::conditional_t<is_number_v<total>, total,
+                                  std::conditional_t<is_whole_v<Item>, Item, widest_real_t<Item>>>;
+  static constexpr bool commutes = true;
+  static constexpr const char* result_name = IsMaximum ? "maximum" : "minimum";
 
-//! `minimum` or `maximum` of numbers, under which a NaN stays.
-template <class Item, class Init, class Operation, bool IsMaximum>
-struct extreme_fold : unchecked_fold {
-  using local = std::conditional_t<is_half_v<Item>, float, Item>;
-  using carry = holds_both_t<local, Init>;
-  // An operation on a narrower type may not leave `neutral()` neutral.
-  static constexpr bool commutes =
-      std::is_same_v<std::decay_t<std::invoke_result_t<const Operation&, local, local>>, local>;
-
-  carry init;
-  Operation operation;
+  total init;
 
   THRUST_EXT_HOST_DEVICE static local lift(const Item& item) {
     return detail::number_cast<local>(item);
@@ -88,11 +91,10 @@ struct extreme_fold : unchecked_fold {
     }
   }
 
-  THRUST_EXT_EITHER_SIDE
   template <class T>
-  THRUST_EXT_HOST_DEVICE T join(T a, T b) const {
+  THRUST_EXT_HOST_DEVICE static T join(T a, T b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    if constexpr (std::is_same_v<T, float> && std::is_same_v<local, float> && commutes) {
+    if constexpr (std::is_same_v<T, float>) {
       if constexpr (IsMaximum) {
         asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
       } else {
@@ -102,41 +104,43 @@ struct extreme_fold : unchecked_fold {
     } else
 #endif
     {
-      return detail::is_nan(a) ? a : detail::is_nan(b) ? b : static_cast<T>(operation(a, b));
+      const bool replaces = detail::is_nan_number(b) || (IsMaximum ? a < b : b < a);
+      return replaces && !detail::is_nan_number(a) ? b : a;
     }
   }
 
-  THRUST_EXT_HOST_DEVICE carry finish(carry value) const { return join(init, value); }
-  THRUST_EXT_HOST_DEVICE carry empty() const { return init; }
-};
+  THRUST_EXT_HOST_DEVICE total finish(carry value) const {
+    return extreme_fold::join(init, static_cast<total>(value));
+  }
+  THRUST_EXT_HOST_DEVICE total empty() const { return init; }
 
-template <class Fold>
-struct without_init : Fold {
-  THRUST_EXT_HOST_DEVICE static typename Fold::carry finish(typename Fold::carry value) {
-    return value;
+  //! An `init` that every item beats, such as an infinity, is the result of empty stretches only.
+  template <class Result>
+  bool may_overflow(const stretch_lengths& lengths) const {
+    return !holds_v<Result, Item> ||
+           !detail::can_hold<Result>(lengths.may_be_empty ? init : finish(neutral()));
   }
 };
 
-//! Stands for the `init` of an inclusive scan.
-struct no_init {};
-
 //! The user's own operation, on values of type `T`.
 template <class T, class Init, class Operation>
-struct plain_fold : unchecked_fold {
+struct plain_fold {
   using local = T;
   using carry = T;
+  using wide = T;
   static constexpr bool commutes = false;
+  static constexpr const char* result_name = "result";
 
   Init init;
   mutable Operation operation;
 
   THRUST_EXT_EITHER_SIDE
   template <class Item>
-  THRUST_EXT_HOST_DEVICE static T lift(const Item& item) {
-    if constexpr (is_number_v<Item> && is_number_v<T>) {
+  THRUST_EXT_HOST_DEVICE static T lift(Item&& item) {
+    if constexpr (is_number_v<std::decay_t<Item>> && is_number_v<T>) {
       return detail::number_cast<T>(item);
     } else {
-      return static_cast<T>(item);
+      return static_cast<T>(static_cast<Item&&>(item));
     }
   }
 
@@ -145,7 +149,7 @@ struct plain_fold : unchecked_fold {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE T join(const T& a, const T& b) const {
-    return static_cast<T>(operation(a, b));
+    return plain_fold::lift(operation(a, b));
   }
 
   THRUST_EXT_EITHER_SIDE
@@ -159,92 +163,32 @@ struct plain_fold : unchecked_fold {
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE Init empty() const { return init; }
+
+  template <class Result>
+  static bool may_overflow(const stretch_lengths& /*lengths*/) {
+    return true;
+  }
 };
 
-template <class Operation, template <class> class Function>
-inline constexpr bool is_instance_v = false;
-template <template <class> class Function, class T>
-inline constexpr bool is_instance_v<Function<T>, Function> = true;
-
-// Thrust 3 made its own function objects aliases of these.
-#if THRUST_VERSION < 300000
-template <class Operation, class T>
-inline constexpr bool is_thrust_plus_v = std::is_same_v<Operation, thrust::plus<T>>;
-template <class Operation>
-inline constexpr bool is_maximum_v =
-    is_instance_v<Operation, ::cuda::maximum> || is_instance_v<Operation, thrust::maximum>;
-template <class Operation>
-inline constexpr bool is_minimum_v =
-    is_instance_v<Operation, ::cuda::minimum> || is_instance_v<Operation, thrust::minimum>;
-#else
-template <class Operation, class T>
-inline constexpr bool is_thrust_plus_v = false;
-template <class Operation>
-inline constexpr bool is_maximum_v = is_instance_v<Operation, ::cuda::maximum>;
-template <class Operation>
-inline constexpr bool is_minimum_v = is_instance_v<Operation, ::cuda::minimum>;
-#endif
-
-template <class Operation, class T>
-inline constexpr bool is_plus_v =
-    std::is_same_v<Operation, ::cuda::std::plus<T>> || std::is_same_v<Operation, std::plus<T>> ||
-    is_thrust_plus_v<Operation, T>;
-
-//! `plus` of an unsigned type is left to wrap around, as its user may intend.
-template <class Operation, class Item>
-inline constexpr bool is_sum_v =
-    (is_integer_v<Item> || is_real_v<Item>) &&
-    (is_plus_v<Operation, void> || (is_plus_v<Operation, Item> && has_sign_v<Item>));
-
-//! Stands for a fold that did not compile, so that its message is the only one.
-struct no_fold {};
-
-//! The fold for a call's `init`, which may be `no_init`, and its operation.
-template <class Item, class Output, class Init, class Operation>
-auto make_fold(const Init& init, const Operation& operation) {
-  constexpr bool has_init = !std::is_same_v<Init, no_init>;
-  using given = std::conditional_t<has_init, Init, Item>;
-  if constexpr (!is_number_v<Item> || !is_number_v<given>) {
-    using value =
-        std::conditional_t<is_number_v<given> && std::is_convertible_v<given, Item>, Item, given>;
-    using held = std::conditional_t<has_init, value, no_init>;
-    constexpr bool is_init = std::is_constructible_v<value, const Item&>;
-    static_assert(is_init,
-                  "thrust_ext: pass an init that can hold an item, and then the operation");
-    constexpr bool can_join =
-        std::disjunction_v<std::bool_constant<!is_init || !is_plus_v<Operation, void>>,
-                           std::is_invocable<const Operation&, const value&, const value&>>;
-    static_assert(
-        can_join,
-        "thrust_ext: rows of a zip, and other items without +, need an operation of your own");
-    if constexpr (is_init && can_join) {
-      return plain_fold<value, held, Operation>{{}, static_cast<held>(init), operation};
+//! The same on numbers. A result is what the operation `Returns`, or else a lone item or `init`.
+template <class Item, class Returns, class T, class Init, class Operation>
+struct number_fold : plain_fold<T, Init, Operation> {
+  template <class Result>
+  bool may_overflow([[maybe_unused]] const stretch_lengths& lengths) const {
+    if constexpr (std::is_same_v<Init, no_init>) {
+      return !holds_v<Result, Returns> || !holds_v<Result, Item>;
     } else {
-      return no_fold{};
+      return !holds_v<Result, Returns> ||
+             (lengths.may_be_empty && !detail::can_hold<Result>(this->init));
     }
-  } else if constexpr (is_sum_v<Operation, Item>) {
-    using fold = sum_fold<Item, given, Output>;
-    using total = typename fold::total;
-    if constexpr (has_init) {
-      return fold{detail::number_cast<total>(init)};
-    } else {
-      // Adding -0 leaves every floating-point number as it is.
-      return fold{-total{0}};
-    }
-  } else if constexpr (is_maximum_v<Operation> || is_minimum_v<Operation>) {
-    using fold = extreme_fold<Item, given, Operation, is_maximum_v<Operation>>;
-    if constexpr (has_init) {
-      return fold{{}, detail::number_cast<typename fold::carry>(init), operation};
-    } else {
-      return without_init<fold>{{{}, {}, operation}};
-    }
-  } else if constexpr (has_init) {
-    using value = holds_both_t<Item, Init>;
-    return plain_fold<value, value, Operation>{{}, detail::number_cast<value>(init), operation};
-  } else {
-    return plain_fold<Item, no_init, Operation>{{}, init, operation};
   }
-}
+};
+
+//! A sum in an unsigned type, whose user asked for it to wrap around: so does its result.
+template <class T, class Init, class Operation>
+struct wrapping_fold : plain_fold<T, Init, Operation> {
+  static constexpr bool wraps = true;
+};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -42,7 +42,7 @@ struct reduce_row_tile {
     bool is_front = true;
     for (std::int64_t row = first; row < lesser(first + ends.tile_size.value(), rows + 1);
          row += batch) {
-      // Rows past the end repeat the last, after the start that ends the last segment.
+      // Rows past the end repeat the last.
       const span_starts<batch> at{detail::tabulate<batch>([&](int v) {
                                     return (lesser(row + v, rows - 1) * columns) + column;
                                   }),
@@ -53,7 +53,7 @@ struct reduce_row_tile {
       for (int v = 0; v < batch; ++v) {
         const bool is_start = ((starts >> v) & 1) != 0;
         const bool has_sums = v > 0 || row > first;
-        if (is_start && has_sums) {
+        if (is_start && has_sums && row + v <= rows) {
           if (is_front) {
             leave(ends.fronts);
           } else {

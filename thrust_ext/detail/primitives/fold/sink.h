@@ -2,8 +2,8 @@
 #pragma once
 
 #include <thrust_ext/detail/core/atomic.h>
-#include <thrust_ext/detail/core/sums.h>
 #include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/primitives/fold/folds.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -12,16 +12,20 @@ template <class Fold>
 using total_t =
     decltype(std::declval<const Fold&>().finish(std::declval<const typename Fold::carry&>()));
 
-template <class Fold, class Output, class = void>
-struct fold_result {
-  using type = std::conditional_t<is_number_v<total_t<Fold>>, result_t<Output, total_t<Fold>>,
-                                  total_t<Fold>>;
-};
+template <class Fold, class = void>
+inline constexpr bool wraps_v = false;
+template <class Fold>
+inline constexpr bool wraps_v<Fold, std::void_t<decltype(Fold::wraps)>> = true;
 
-template <class Fold, class Output>
-struct fold_result<Fold, Output, std::void_t<typename Fold::result>> {
-  using type = typename Fold::result;
-};
+//! Whether some total might not fit an output of `Result`s.
+template <class Fold, class Result>
+constexpr bool needs_check() {
+  if constexpr (!is_whole_v<Result> || wraps_v<Fold>) {
+    return false;
+  } else {
+    return !holds_v<Result, total_t<Fold>>;
+  }
+}
 
 //! The first result that the output cannot hold. Threads agree only on its position, so its sum is
 //! noted by a second pass that `seeks` it.
@@ -38,28 +42,37 @@ template <class Fold, class Output>
 struct fold_sink {
   using fold_type = Fold;
   using total = total_t<Fold>;
-  static constexpr bool is_checked = Fold::is_checked;
-  using result = typename fold_result<Fold, Output>::type;
+  using wide = typename Fold::wide;
+  using result = std::conditional_t<is_number_v<wide>, result_t<Output, wide>, wide>;
+  static constexpr bool is_checked = detail::needs_check<Fold, result>();
 
   Fold fold;
   Output out;
   unfit_sum<total> unfit{};
   bool writes = true;
 
+  bool may_overflow([[maybe_unused]] const stretch_lengths& lengths) const {
+    if constexpr (is_checked) {
+      return fold.template may_overflow<result>(lengths);
+    } else {
+      return false;
+    }
+  }
+
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE result convert([[maybe_unused]] std::int64_t position,
                                         const total& value) const {
-    if constexpr (Fold::is_checked) {
+    if constexpr (wraps_v<Fold>) {
+      return detail::number_cast<result>(value);
+    } else if constexpr (is_number_v<result>) {
       result converted{};
-      if (!detail::convert_rounding(value, converted)) {
+      if (!detail::convert_result(value, converted) && is_checked) {
         if (position == unfit.seeks) {
           *unfit.sum = value;
         }
         detail::atomic_lower(unfit.position, position);
       }
       return converted;
-    } else if constexpr (is_number_v<total>) {
-      return detail::number_cast<result>(value);
     } else {
       return value;
     }
@@ -68,7 +81,7 @@ struct fold_sink {
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE void put(std::int64_t position, const total& value) const {
     const result converted = convert(position, value);
-    if (!Fold::is_checked || writes) {
+    if (!is_checked || writes) {
       detail::write(out, position, converted);
     }
   }
@@ -78,7 +91,7 @@ struct fold_sink {
   THRUST_EXT_HOST_DEVICE void finish_span(std::int64_t first, const CarryAt& carry_at) const {
     const auto results =
         detail::tabulate<N>([&](int k) { return convert(first + k, fold.finish(carry_at(k))); });
-    if (!Fold::is_checked || writes) {
+    if (!is_checked || writes) {
       detail::write_span(out, first, results);
     }
   }

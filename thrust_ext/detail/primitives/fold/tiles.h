@@ -16,17 +16,18 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! The starts among `N` positions from `first`, a multiple of `N`, with the end of the last
-//! segment.
+//! The starts among `N` positions from `first`, a multiple of `N`. The end of the last segment is
+//! one, and so is every later position, which keeps what is loaded there from being joined.
 template <int N, class Index>
 THRUST_EXT_HOST_DEVICE start_bits starts_up_to_end(const Index& index, std::int64_t first) {
+  constexpr auto all = static_cast<std::uint32_t>(low_bits(N));
   const std::int64_t left = index.item_count() - first;
   if (left < 0) {
-    return {0, 0};
+    return {all, 0};
   }
   start_bits starts = index.template starts_at<N>(first);
   if (left < N) {
-    starts.bits = (starts.bits & ((1U << left) - 1)) | (1U << left);
+    starts.bits |= all & (~0U << left);
   }
   return starts;
 }
@@ -126,14 +127,22 @@ struct open_ends {
   }
 };
 
-template <class Ends>
+//! A node that spans several segments is never wanted, and is left out.
+template <class Ends, class Index>
 struct build_node {
   Ends ends;
+  Index index;
   int level;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
     const auto [node, column] = ends.columns.divide(i);
+    if constexpr (!Ends::fold_type::commutes) {
+      const std::int64_t size = ends.tile_size.value() << (carry_fan_shift * level);
+      if (index.offset(index.segment_of(node * size) + 1) < (node + 1) * size) {
+        return;
+      }
+    }
     const std::int64_t first = node * Ends::fan;
     ends.nodes[ends.start_of(level) + i] = ends.join_level(
         ends.entry(level - 1, first, column), level - 1, first + 1, first + Ends::fan, column);
@@ -169,11 +178,12 @@ class open_ends_storage {
   const ends_type& ends() const { return ends_; }
 
   //! Once the tails are written.
-  void build_tree() const {
+  template <class Index>
+  void build_tree(const Index& index) const {
     for (int level = 1; level <= ends_.levels; ++level) {
       THRUST_EXT_TRACE(level == 1 ? "fold: tree" : "fold: deep tree");
       executor_->for_each(ends_.count_at(level) * ends_.columns.value(),
-                          build_node<ends_type>{ends_, level});
+                          build_node<ends_type, Index>{ends_, index, level});
     }
   }
 

@@ -6,6 +6,7 @@
 #include <thrust_ext/detail/primitives/transform/arguments.h>
 #include <thrust_ext/detail/primitives/tuning.h>
 #include <thrust_ext/detail/system/overlap.h>
+#include <thrust_ext/detail/system/worker_count.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/primitives/transform/cuda/kernel.cuh>
 #endif
@@ -20,7 +21,10 @@ template <passing Passing = passing::copies, class Executor, class Output, class
 void transform_items(Executor& executor, std::int64_t n, const Output& out,
                      const Operation& operation, const Inputs&... inputs) {
   if constexpr (is_host_executor_v<Executor>) {
-    executor.for_each(::cuda::ceil_div(n, host_tile), [&](std::int64_t tile) {
+    // A lone thread keeps one copy of the operation throughout, as it does in Thrust.
+    const std::int64_t size =
+        detail::worker_count<typename Executor::system>() > 1 ? host_tile : larger(n, host_tile);
+    executor.for_each(::cuda::ceil_div(n, size), [&](std::int64_t tile) {
       Operation own = operation;
       // Pieces come by value, so that no store can change them.
       const auto transform = [&](std::int64_t /*done*/, std::int64_t length, auto to,
@@ -29,8 +33,8 @@ void transform_items(Executor& executor, std::int64_t n, const Output& out,
           detail::transform_one<Passing>(k, to, own, from...);
         }
       };
-      detail::for_each_piece(tile * host_tile, lesser(host_tile, n - (tile * host_tile)), transform,
-                             out, inputs...);
+      detail::for_each_piece(tile * size, lesser(size, n - (tile * size)), transform, out,
+                             inputs...);
     });
   } else if (n > 0) {
 #ifdef __CUDACC__
@@ -78,27 +82,53 @@ template <class... Columns>
 inline constexpr bool are_stored_v<::cuda::std::tuple<Columns...>> =
     ((is_stored_v<Columns> && std::is_copy_constructible_v<value_t<Columns>>) && ...);
 
-//! Calls `write(out)`, which reads `inputs` at the positions that it writes, and finishes. If that
-//! could overwrite an input too early, it is given scratch to write, which is then copied.
-template <class Executor, class Output, class Write, class... Inputs>
+//! Calls `use(inputs...)`, with a copy in place of each that is out of step with the output.
+template <class Executor, class Output, class Use>
+void with_inputs_in_step(Executor& /*executor*/, std::int64_t /*n*/, const Output& /*out*/,
+                         const Use& use) {
+  use();
+}
+
+template <class Executor, class Output, class Use, class Input, class... Rest>
+void with_inputs_in_step(Executor& executor, std::int64_t n, const Output& out, const Use& use,
+                         const Input& input, const Rest&... rest) {
+  detail::with_safe_input(executor, input, n, detail::overlap_of(input, n, out, n).is_out_of_step,
+                          [&](const auto& safe) {
+                            detail::with_inputs_in_step(
+                                executor, n, out,
+                                [&](const auto&... others) { use(safe, others...); }, rest...);
+                          });
+}
+
+//! Calls `write(out, inputs...)`, which reads the inputs at the positions that it writes, and
+//! finishes. If that could overwrite an input too early, it writes to scratch, which is then
+//! copied. An output that transforms has no type for such scratch, so there the inputs are copied,
+//! if `write` `TakesCopies`.
+template <bool TakesCopies = true, class Executor, class Output, class Write, class... Inputs>
 void write_safely(Executor& executor, std::int64_t n, const Output& out, const Write& write,
-                  [[maybe_unused]] const Inputs&... inputs) {
-  if constexpr (are_stored_v<decltype(detail::columns_of(out))> &&
-                (may_name_memory_v<Inputs> || ...)) {
+                  const Inputs&... inputs) {
+  constexpr bool may_overlap = may_name_memory_v<Output> && (may_name_memory_v<Inputs> || ...);
+  if constexpr (may_overlap && are_stored_v<decltype(detail::columns_of(out))>) {
     if ((detail::overlap_of(inputs, n, out, n).is_out_of_step || ...)) {
       THRUST_EXT_TRACE("overlap copy");
       using value = value_t<Output>;
       scratch_objects<value, Executor> results(executor, n);
-      if constexpr (!std::is_trivially_copyable_v<value>) {
+      // An assignment to an object may keep part of it.
+      if constexpr (!is_number_v<value>) {
         results.construct(values_at<Output, value>{out});
       }
-      write(results.data());
+      write(results.data(), inputs...);
       detail::transform_items(executor, n, out, same_value{}, results.data());
       executor.finish();
       return;
     }
+    write(out, inputs...);
+  } else if constexpr (may_overlap && TakesCopies) {
+    detail::with_inputs_in_step(
+        executor, n, out, [&](const auto&... safe) { write(out, safe...); }, inputs...);
+  } else {
+    write(out, inputs...);
   }
-  write(out);
   executor.finish();
 }
 

@@ -132,12 +132,20 @@ class span_transform {
         arguments{detail::arguments_at<Passing, Operation, width>(
             ::cuda::std::get<Numbers>(inputs_), at)...};
     const auto assign = [&](auto&& target, int v, int k) {
-      target = detail::apply_to<Passing>(operation_, ::cuda::std::get<Numbers>(arguments)(v, k)...);
+      detail::assign_result(static_cast<decltype(target)>(target),
+                            operation_(detail::as_argument<Passing, Inputs>(
+                                ::cuda::std::get<Numbers>(arguments)(v, k))...));
     };
-    if constexpr (write_width<Output> == 1 && !is_vectorizable_pointer_v<Output>) {
+    using result_type =
+        typename row_values<std::decay_t<decltype(operation_(detail::as_argument<Passing, Inputs>(
+            ::cuda::std::get<Numbers>(arguments)(0, 0))...))>>::type;
+    if constexpr (!detail::stores_spans<Output, result_type>()) {
       THRUST_EXT_UNROLL
       for (int v = 0; v < V; ++v) {
-        assign(*(out_ + at[v]), v, 0);
+        THRUST_EXT_UNROLL
+        for (int k = 0; k < width; ++k) {
+          assign(*(out_ + (at[v] + k)), v, k);
+        }
       }
     } else {
       const auto results = detail::tabulate<V>([&](int v) {

@@ -80,10 +80,16 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(count_threads, expand_blocks_per_proces
   }
 }
 
-template <class Columns>
-inline constexpr bool are_wide_v = false;
-template <class... Columns>
-inline constexpr bool are_wide_v<::cuda::std::tuple<Columns...>> = (is_wide_v<Columns> && ...);
+//! Whether each column of values can be stored wide in its own column of the output.
+template <class... Values, class... Outputs>
+constexpr bool are_wide(const ::cuda::std::tuple<Values...>* /*values*/,
+                        const ::cuda::std::tuple<Outputs...>* /*out*/) {
+  if constexpr (sizeof...(Values) == sizeof...(Outputs) && (is_wide_v<Outputs> && ...)) {
+    return (is_plain_assignment_v<value_t<Outputs>, value_t<Values>> && ...);
+  } else {
+    return false;
+  }
+}
 
 //! Once `sums` is filled. Zips of contiguous columns are written column by column.
 template <class Counts, class Values, class Output>
@@ -99,9 +105,13 @@ void enqueue_expand(const workspace& space, const given_counts<Counts>& source,
   };
   using value_columns = decltype(detail::columns_of(values));
   using out_columns = decltype(detail::columns_of(out));
-  if constexpr (are_wide_v<out_columns> && ::cuda::std::tuple_size<value_columns>::value ==
-                                               ::cuda::std::tuple_size<out_columns>::value) {
+  if constexpr (gpu::are_wide(static_cast<value_columns*>(nullptr),
+                              static_cast<out_columns*>(nullptr))) {
     launch_on(detail::columns_of(values), detail::columns_of(out));
+  } else if constexpr (is_wide_v<Output>) {
+    // Behind an iterator, each element gets its own assignment.
+    launch_on(::cuda::std::make_tuple(values),
+              ::cuda::std::make_tuple(detail::make_mapped_iterator<true>(out, same_position{})));
   } else {
     launch_on(::cuda::std::make_tuple(values), ::cuda::std::make_tuple(out));
   }

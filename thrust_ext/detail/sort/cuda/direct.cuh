@@ -15,7 +15,8 @@ namespace detail::gpu {
 //! The number that a key is stored as.
 template <class Key, bool = std::is_enum_v<Key>>
 struct direct_key {
-  using type = std::conditional_t<std::is_same_v<Key, bool>, std::uint8_t, Key>;
+  using type = std::conditional_t<std::is_same_v<Key, bool>, std::uint8_t,
+                                  std::conditional_t<is_half_v<Key>, half_of_t<Key>, Key>>;
 };
 
 template <class Key>

@@ -25,7 +25,7 @@ void enqueue_through_permutation(workspace space,
 template <class Index, class Keys, class Indices, class Find>
 void enqueue_through_permutation(workspace space, const argsort_request<Keys, Indices>& request,
                                  const Find& find) {
-  if constexpr (std::is_pointer_v<Indices> && sizeof(value_t<Indices>) == sizeof(Index)) {
+  if constexpr (std::is_pointer_v<Indices> && sizeof(written_index_t<Indices>) == sizeof(Index)) {
     if (detail::are_apart(request.keys, request.size, request.indices, request.size)) {
       find(space, reinterpret_cast<Index*>(request.indices));
       return;
@@ -64,7 +64,7 @@ inline constexpr bool may_sort_directly_v = false;
 template <class Key, class ValueColumns>
 inline constexpr bool
     may_sort_directly_v<sort_request<Key*, ::cuda::std::tuple<Key*>, ValueColumns>> =
-        has_code_v<Key>;
+        has_code_v<Key> && !is_fp8_v<Key>;
 
 //! For keys with codes, all of which `ranges` holds.
 template <class Order, class Request, class Key>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/system/scratch.h>
+#include <thrust_ext/detail/system/stock_policy.h>
 #include <thrust_ext/detail/system/cuda/pool.cuh>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
@@ -86,16 +87,6 @@ class executor {
   bool is_capturing_;
 };
 
-template <class Policy, class Stock>
-inline constexpr bool is_or_is_on_v =
-    std::is_same_v<Policy, std::decay_t<Stock>> ||
-    std::is_same_v<Policy, decltype(std::declval<Stock>().on(cudaStream_t{}))>;
-
-template <class Policy>
-inline constexpr bool lacks_allocator_v = std::is_same_v<Policy, thrust::cuda::tag> ||
-                                          is_or_is_on_v<Policy, decltype(thrust::cuda::par)> ||
-                                          is_or_is_on_v<Policy, decltype(thrust::cuda::par_nosync)>;
-
 template <class Policy>
 auto make_executor(Policy& policy, bool reads_back) {
   cudaStream_t stream = thrust::cuda_cub::stream(policy);
@@ -111,7 +102,7 @@ auto make_executor(Policy& policy, bool reads_back) {
                    : "thrust_ext: this call waits for its stream, so a graph cannot capture it; "
                      "use thrust::cuda::par_nosync");
   }
-  if constexpr (lacks_allocator_v<Policy>) {
+  if constexpr (is_plain_cuda_policy_v<Policy>) {
     auto pooled = thrust::cuda::par_nosync(pool_allocator{stream, waits}).on(stream);
     return executor<decltype(pooled)>(pooled, stream, waits, is_capturing);
   } else {

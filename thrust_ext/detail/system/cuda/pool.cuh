@@ -5,10 +5,23 @@
 // cudaFree, which for a pool's memory waits for nothing, can go back to the driver at once.
 #pragma once
 
-#include <thrust_ext/detail/system/cuda/launch.cuh>
+#include <thrust_ext/detail/system/cuda/context.cuh>
 
-#include <map>
-#include <mutex>
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+// Outside the inline namespace, so that all units of a process share the pools, however each was
+// built. Changing this table's type takes a new name.
+namespace thrust_ext::process_wide {
+
+//! The pool of each device, or null. It has no destructor, so exit handlers may use it.
+THRUST_EXT_SHARED inline std::array<std::atomic<cudaMemPool_t>, 256>& pools() {
+  static std::array<std::atomic<cudaMemPool_t>, 256> table{};
+  return table;
+}
+
+}  // namespace thrust_ext::process_wide
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -16,47 +29,57 @@ namespace detail::gpu {
 //! A pool keeps at most this fraction of its device's memory between calls.
 inline constexpr std::uint64_t pool_share_divisor = 8;
 
-struct device_memory {
-  cudaMemPool_t pool = nullptr;  // null if the device has no pools
-  void* anchor = nullptr;        // keeps mapped the page that `wait_for_device` allocates in
-};
-
-inline device_memory make_device_memory(int device) {
-  device_memory made;
-  int has_pools = 0;
-  gpu::check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device));
-  gpu::check(cudaMalloc(&made.anchor, 1));
-  if (has_pools != 0) {
-    std::size_t available = 0;
-    std::size_t total = 0;
-    gpu::check(cudaMemGetInfo(&available, &total));
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device};
-    gpu::check(cudaMemPoolCreate(&made.pool, &properties));
-    std::uint64_t kept = total / pool_share_divisor;
-    gpu::check(cudaMemPoolSetAttribute(made.pool, cudaMemPoolAttrReleaseThreshold, &kept));
-    // Reusing a block that a busy stream has yet to free would make this stream wait for that one.
-    int wait_for_other_streams = 0;
-    gpu::check(cudaMemPoolSetAttribute(made.pool, cudaMemPoolReuseAllowInternalDependencies,
-                                       &wait_for_other_streams));
-  }
-  return made;
+inline cudaMemPool_t make_pool(int device) {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  gpu::check(cudaMemGetInfo(&available, &total));
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  cudaMemPool_t pool = nullptr;
+  gpu::check(cudaMemPoolCreate(&pool, &properties));
+  std::uint64_t kept = total / pool_share_divisor;
+  gpu::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  // Reusing a block that a busy stream has yet to free would make this stream wait for that one.
+  int wait_for_other_streams = 0;
+  gpu::check(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies,
+                                     &wait_for_other_streams));
+  return pool;
 }
 
-//! The current device's pool, or null. It is the library's own, so the application's default pool
-//! keeps its settings, and it lasts as long as the process.
-THRUST_EXT_SHARED inline cudaMemPool_t scratch_pool() {
-  static std::mutex mutex;
-  static std::map<int, device_memory> devices;
-
+//! The current device's pool, or null if it can have none. It is the library's own, so the
+//! application's default pool keeps its settings, and it lasts as long as the process.
+inline cudaMemPool_t scratch_pool() {
   const int device = current_device();
-  const std::scoped_lock lock(mutex);
-  device_memory& memory = devices[device];
-  if (memory.anchor == nullptr) {
-    memory = make_device_memory(device);
+  int has_pools = 0;
+  gpu::check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device));
+  if (has_pools == 0) {
+    return nullptr;
   }
-  return memory.pool;
+  std::atomic<cudaMemPool_t>& pool = process_wide::pools().at(device);
+  if (cudaMemPool_t none = nullptr; pool == nullptr) {
+    if (cudaMemPool_t made = make_pool(device); !pool.compare_exchange_strong(none, made)) {
+      gpu::check(cudaMemPoolDestroy(made));
+    }
+  }
+  return pool;
+}
+
+//! Returns the current device's unused memory to the driver. Starts no runtime that has not been
+//! used, and does nothing once the runtime has shut down.
+inline void trim_pool() {
+  const auto& pools = process_wide::pools();
+  int device = 0;
+  if (std::none_of(pools.begin(), pools.end(),
+                   [](cudaMemPool_t pool) { return pool != nullptr; }) ||
+      cudaGetDevice(&device) == cudaErrorCudartUnloading) {
+    return;
+  }
+  const relaxed_capture capture;
+  if (cudaMemPool_t pool = pools.at(device); pool != nullptr) {
+    const cudaError_t code = cudaMemPoolTrimTo(pool, 0);
+    gpu::check(code == cudaErrorCudartUnloading ? cudaSuccess : code);
+  }
 }
 
 inline void* allocate_pooled(std::size_t bytes, cudaStream_t stream) {
@@ -93,13 +116,6 @@ struct pool_allocator {
   }
 };
 
-//! Waits for every stream of the current device, as freeing memory from cudaMalloc does.
-//! cudaDeviceSynchronize would end any capture in progress. Returns whether it could.
-inline bool wait_for_device() noexcept {
-  void* token = nullptr;
-  return cudaMalloc(&token, 1) == cudaSuccess && cudaFree(token) == cudaSuccess;
-}
-
 //! Memory that outlasts a call, and that work on any stream may read until it is freed.
 template <class T>
 struct lasting_allocator {
@@ -111,7 +127,7 @@ struct lasting_allocator {
   lasting_allocator(const lasting_allocator<U>& other) : stream(other.stream) {}
 
   T* allocate(std::size_t count) {
-    device = current_device();
+    builder = context_anchor::of_current();
     void* block = nullptr;
     if (scratch_pool() != nullptr) {
       block = gpu::allocate_pooled(count * sizeof(T), stream);
@@ -121,17 +137,19 @@ struct lasting_allocator {
     return static_cast<T*>(block);
   }
 
+  //! Waits for the current context, and for the one in which the block was allocated.
   void deallocate(T* block, std::size_t /*count*/) const {
-    const int callers = current_device();
-    gpu::check(cudaSetDevice(device));
-    const cudaError_t waited = wait_for_device() ? cudaSuccess : cudaDeviceSynchronize();
-    const cudaError_t freed = waited == cudaSuccess ? ::cudaFree(block) : waited;
-    gpu::check(cudaSetDevice(callers));
-    gpu::check(freed);
+    CUcontext own = builder.context();
+    if (CUcontext callers = current_context(); callers != nullptr && callers != own) {
+      wait_for_context();
+    }
+    const context_scope scope(own);
+    wait_for_context();
+    gpu::check(::cudaFree(block));
   }
 
   cudaStream_t stream = nullptr;
-  int device = 0;
+  context_anchor builder;
 };
 
 }  // namespace detail::gpu

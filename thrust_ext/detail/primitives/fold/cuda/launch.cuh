@@ -68,7 +68,7 @@ bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t row
       executor, tiles * spans,
       reduce_interleaved_rows<width, Items, fold_type>{items, rows * columns, sink.fold,
                                                        divisor(spans), tile_rows, ends.tails});
-  storage.build_tree();
+  storage.build_tree(uniform_index(1, ends.tile_count));
   executor.for_each(columns, finish_column<std::decay_t<decltype(ends)>, Sink>{ends, sink});
   executor.finish();
   return true;
@@ -114,7 +114,7 @@ void scan_items(Executor& executor, const Items& items, const Index& index, cons
   using ends_type = std::decay_t<decltype(ends)>;
 
   gpu::launch_warps(executor, fold_tails<Items, Index, ends_type>, tiles - 1, items, index, ends);
-  storage.build_tree();
+  storage.build_tree(index);
   executor.for_each(tiles - 1, store_carry<ends_type, Index>{ends, index, carries.data()});
   gpu::launch_warps(executor, scan_tiles<IsExclusive, Items, Index, Sink, carry>, tiles, items,
                     index, carries.data(), sink);

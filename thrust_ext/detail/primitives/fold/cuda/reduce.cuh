@@ -43,6 +43,8 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
     int slots = 0;
     typename cub::WarpScan<int>::TempStorage unused;
     cub::WarpScan<int>(unused).ExclusiveSum(__popc(round.starts.bits), slot, slots);
+    // The starts after the end of the last segment end nothing.
+    slots -= larger(static_cast<int>(first + rounds_type::round_size - tile_last), 0);
 
     local single;
     const auto result = [&, own = &single](unsigned number) -> local& {
@@ -77,7 +79,8 @@ __global__ void __launch_bounds__(fold_warps* warp_size)
       __syncwarp();
     } else {
       std::int64_t segment = -1;
-      for (std::uint32_t bits = round.starts.bits; bits != 0; bits &= bits - 1, ++slot) {
+      for (std::uint32_t bits = round.starts.bits; bits != 0 && slot < slots;
+           bits &= bits - 1, ++slot) {
         if (slot >= first_finished) {
           segment = segment < 0 ? index.segment_of(round.first + __ffs(static_cast<int>(bits)) - 2)
                                 : index.segment_after(segment);

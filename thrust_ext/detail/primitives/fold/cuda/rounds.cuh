@@ -34,7 +34,7 @@ class warp_rounds {
   local open;  // the same after the round
   bool has_open = false;
 
-  //! Lanes past the end repeat the last item, after the start that ends the last segment.
+  //! Positions past the end repeat the last item, and each is a start.
   __device__ void load(std::int64_t round_first) {
     const std::int64_t n = index_.item_count();
     first = round_first + (lane_index() * each);

@@ -62,6 +62,12 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
   };
   if constexpr (spans == 1) {
     write(round_first + (lane_index() * Each), results);
+  } else if constexpr (sizeof(results) > most_staged_lane_bytes) {
+#pragma unroll
+    for (int v = 0; v < spans; ++v) {
+      write(round_first + (lane_index() * Each) + (v * width),
+            detail::tabulate<width>([&](int k) { return results.at[(v * width) + k]; }));
+    }
   } else {
     // An odd number of spans a lane keeps clear of bank conflicts.
     __shared__ cub::Uninitialized<vector<Result, width>[warp_size][spans + 1]> storage[fold_warps];

@@ -6,6 +6,7 @@
 // are saved on their own, and moved by several threads a row.
 #pragma once
 
+#include <thrust_ext/detail/system/scratch_objects.h>
 #include <thrust_ext/detail/primitives/rows/cuda/records.cuh>
 #include <thrust_ext/detail/system/cuda/workspace.cuh>
 
@@ -97,12 +98,6 @@ struct restore_element {
   }
 };
 
-template <class T>
-struct destroy_element {
-  T* saved;
-  __device__ void operator()(std::int64_t row) const { saved[row].~T(); }
-};
-
 template <class Word, class T, class Permutation>
 void enqueue_restore_words(const workspace& space, const T* saved, Permutation permutation,
                            std::int64_t n, T* column) {
@@ -149,7 +144,7 @@ auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
       space.for_each(n, restore_element<iterator, std::decay_t<decltype(permutation)>>{
                             saved, permutation, column});
       if constexpr (!std::is_trivially_destructible_v<value>) {
-        space.for_each(n, destroy_element<value>{saved});
+        space.for_each(n, destroy_one<value>{saved});
       }
     } else {
       using narrow = unsigned_t<alignof(value)>;
