@@ -33,7 +33,8 @@ endif()
 
 thrust_ext_program(fast_math main.cu fast_math.cu)
 target_link_libraries(fast_math PRIVATE Catch2::Catch2)
-target_compile_options(fast_math PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,--use_fast_math,-ffast-math>)
+# Only the optimiser makes use of these flags, so it is on whatever the build's own level.
+target_compile_options(fast_math PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,--use_fast_math,-ffast-math;-O2>")
 if(NOT THRUST_EXT_SYSTEM STREQUAL CUDA)
   # Linking with it is what turns on the flushing of denormals.
   target_link_options(fast_math PRIVATE -ffast-math)

@@ -66,10 +66,10 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
   auto executor = detail::make_executor(system);
   std::vector<std::uint32_t> breaks((keys.size() + 31) / 32);
   detail::mark_key_changes<detail::equality::of_operator>(
-      executor, keys.data(), static_cast<i64>(keys.size()), breaks.data());
+      executor, keys.data(), {breaks.data(), static_cast<i64>(keys.size())});
   auto step = detail::make_step<T>(rule);
   const detail::wrap_job<decltype(step), const T*, detail::sum_sink<Out*, T>> job{
-      step, items.data(), {keys.empty() ? nullptr : breaks.data()}, {out.data()}};
+      step, items.data(), {keys.empty() ? nullptr : breaks.data(), n}, {out.data()}};
   return detail::wrap_on_host(executor, job, n, detail::with_neutral_sum(ext::wrap_state<T>{}),
                               detail::fewest_wrap_workers);
 }

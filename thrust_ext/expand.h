@@ -16,13 +16,8 @@ template <class Policy, class Counts, class Values, class Output>
 Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first,
               Counts counts_last, Values values, Output out_first, Output out_last) {
   THRUST_EXT_NVTX_RANGE();
-  if constexpr (detail::require_expandable<Counts, Values, Output>()) {
-    auto executor = detail::make_executor<Output>(policy);
-    out_first += detail::expand_checked(
-        executor, detail::unwrap(counts_first), detail::length_of(counts_first, counts_last),
-        detail::unwrap(values), detail::unwrap(out_first), detail::length_of(out_first, out_last));
-  }
-  return out_first;
+  return out_first +
+         detail::expand_safely(policy, counts_first, counts_last, values, out_first, out_last);
 }
 
 template <class Counts, class Values, class Output>

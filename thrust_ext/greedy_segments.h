@@ -16,10 +16,10 @@ auto greedy_segments(const thrust::execution_policy<Policy>& policy, std::int64_
                      const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
   detail::non_negative("the item count", n);
-  return detail::make_marked_segments<true>(policy, allocator, n,
-                                            [&](auto& executor, std::uint32_t* words) {
-                                              detail::mark_greedy_heads(executor, fits, n, words);
-                                            });
+  return detail::make_marked_segments<true>(
+      policy, allocator, n, [&](auto& executor, const detail::start_bitmap& starts) {
+        detail::mark_greedy_heads(executor, fits, starts);
+      });
 }
 
 //! On the device system.

@@ -42,18 +42,23 @@ template <class Counts>
 cudaError_t segments_from_counts(void* scratch, std::size_t& bytes, Counts first, Counts last,
                                  std::int64_t item_count, device_segments_ref& ref, status* result,
                                  cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    if constexpr (detail::require_integers<Counts>()) {
-      executor.require_status(result);
-      const detail::index_layout layout =
-          detail::enqueue_index(executor, detail::unwrap(first), detail::length_of(first, last),
-                                detail::non_negative("the item count", item_count), result);
-      if (!executor.measuring()) {
-        ref = detail::segments_access::make_ref<device_segments_ref>(
-            layout.index<thrust::device_system_tag>(), 0);
-      }
-    }
-  });
+  detail::ragged_index<thrust::device_system_tag> index;
+  const cudaError_t code =
+      detail::gpu::run_nosync(scratch, bytes, result, stream, [&](detail::gpu_executor executor) {
+        if constexpr (detail::require_integers<Counts>()) {
+          const detail::given_counts<detail::unwrapped_t<Counts>> counts{
+              detail::unwrap(first), detail::length_of(first, last)};
+          const detail::total_rule rule{detail::fault_kind::wrong_total,
+                                        detail::non_negative("the item count", item_count)};
+          const auto keep = [&](std::int64_t words) { return executor.take<std::int64_t>(words); };
+          index = detail::index_from_counts(executor, counts, rule, keep)
+                      .layout.template index<thrust::device_system_tag>();
+        }
+      });
+  if (scratch != nullptr && code == cudaSuccess) {
+    ref = detail::segments_access::make_ref<device_segments_ref>(index, 0);
+  }
+  return code;
 }
 
 //! `thrust_ext::expand`. With bad counts or too short an output it sets `*result` and writes
@@ -62,42 +67,33 @@ template <class Counts, class Values, class Output>
 cudaError_t expand(void* scratch, std::size_t& bytes, Counts counts_first, Counts counts_last,
                    Values values, Output out_first, Output out_last, status* result,
                    cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    if constexpr (detail::require_expandable<Counts, Values, Output>()) {
-      executor.require_status(result);
-      const std::int64_t n = detail::length_of(counts_first, counts_last);
-      const detail::summed_counts summed(executor, n);
-      detail::expand_safely(executor, detail::unwrap(counts_first), n, detail::unwrap(values),
-                            detail::unwrap(out_first), detail::length_of(out_first, out_last),
-                            summed.sums(), result);
-    }
-  });
+  return detail::gpu::run_nosync(
+      scratch, bytes, result, stream, [&](const detail::gpu_executor& executor) {
+        detail::expand_safely(executor, counts_first, counts_last, values, out_first, out_last);
+      });
 }
 
 //! `thrust_ext::wrap_scan`. The first sum that the output cannot hold sets `*result`.
 template <class Items, class Output, class Rule>
 cudaError_t wrap_scan(void* scratch, std::size_t& bytes, Items first, Items last, Output out,
                       const Rule& rule, status* result, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    if constexpr (detail::require_scannable<Items, Output, Rule>()) {
-      using item = detail::value_t<Items>;
-      executor.require_status(result);
-      detail::scan_sums(executor, detail::no_keys{}, first, detail::length_of(first, last), out,
-                        detail::make_step<item>(rule), detail::with_neutral_sum(wrap_state<item>{}),
-                        result);
-    }
-  });
+  return detail::gpu::run_nosync(
+      scratch, bytes, result, stream, [&](const detail::gpu_executor& executor) {
+        detail::scan_sums(executor, detail::no_keys{}, first, detail::length_of(first, last), out,
+                          rule, nullptr);
+      });
 }
 
 //! `thrust_ext::soa_sort_by_key`. `hint` is a `key_range`.
 template <class Keys, class Values, class Order, class Hint>
 cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                             Values values, Order order, const Hint& hint, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    detail::sort_rows(executor,
-                      detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)),
-                      order, hint);
-  });
+  return detail::gpu::run_nosync(
+      scratch, bytes, std::nullopt, stream, [&](const detail::gpu_executor& executor) {
+        detail::sort_rows(
+            executor, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)),
+            order, hint);
+      });
 }
 
 template <class Keys, class Values, class Order>
@@ -118,10 +114,11 @@ cudaError_t soa_sort_by_key(void* scratch, std::size_t& bytes, Keys keys_first, 
 template <class Keys, class Indices, class Order, class Hint>
 cudaError_t argsort(void* scratch, std::size_t& bytes, Keys keys_first, Keys keys_last,
                     Indices indices, Order order, const Hint& hint, cudaStream_t stream) {
-  return detail::gpu::run_nosync(scratch, bytes, stream, [&](auto& executor) {
-    detail::sort_rows(executor, detail::make_argsort_request(keys_first, keys_last, indices), order,
-                      hint);
-  });
+  return detail::gpu::run_nosync(
+      scratch, bytes, std::nullopt, stream, [&](const detail::gpu_executor& executor) {
+        detail::sort_rows(executor, detail::make_argsort_request(keys_first, keys_last, indices),
+                          order, hint);
+      });
 }
 
 template <class Keys, class Indices, class Order>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/sort/dispatch.h>
+#include <thrust_ext/detail/sort/permute.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

@@ -20,8 +20,9 @@ Output reduce_segments(const thrust::execution_policy<Policy>& policy, Items ite
                        const Segments& runs, Output out, T init = T(),
                        Operation operation = Operation()) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::reduce_each(policy, items, runs, out,
-                             detail::make_fold<detail::value_t<Items>, Output>(init, operation));
+  return detail::fold_by_segment<detail::fold_kind::reduction>(
+      policy, items, detail::index_for_items(runs), detail::one_column{}, out,
+      detail::make_fold<detail::value_t<Items>, Output>(init, operation));
 }
 
 template <class Items, class Segments, class Output, class T = detail::value_t<Items>,

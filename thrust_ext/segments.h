@@ -88,14 +88,14 @@ auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocat
   }
 }
 
-//! `mark(executor, words)` starts setting a bit for each of `n` items that starts a segment.
+//! `mark(executor, bitmap)` starts setting a bit for each of `n` items that starts a segment.
 template <bool IsValid, class Policy, class Allocator, class Mark>
 auto make_marked_segments(const thrust::execution_policy<Policy>& policy,
                           const Allocator& allocator, std::int64_t n, const Mark& mark) {
   return detail::make_segments<IsValid>(
       policy, allocator, [&](auto& executor, const auto& allocate) {
         return detail::index_from_starts(
-            executor, n, [&](std::uint32_t* words) { mark(executor, words); }, allocate);
+            executor, n, [&](const start_bitmap& starts) { mark(executor, starts); }, allocate);
       });
 }
 
@@ -114,7 +114,9 @@ auto segments_from_counts(const thrust::execution_policy<Policy>& policy, Counts
   const std::int64_t n = detail::length_of(first, last);
   return detail::make_segments<detail::require_integers<Counts>()>(
       policy, allocator, [&](auto& executor, const auto& allocate) {
-        return detail::index_from_counts(executor, detail::unwrap(first), n, allocate);
+        return detail::index_from_counts(
+            executor, detail::given_counts<detail::unwrapped_t<Counts>>{detail::unwrap(first), n},
+            {}, allocate);
       });
 }
 
@@ -137,7 +139,10 @@ auto segments_from_offsets(const thrust::execution_policy<Policy>& policy, Offse
   }
   return detail::make_segments<detail::require_integers<Offsets>()>(
       policy, allocator, [&](auto& executor, const auto& allocate) {
-        return detail::index_from_offsets(executor, detail::unwrap(first), n, allocate);
+        return detail::index_from_counts(
+            executor,
+            detail::offset_distances<detail::unwrapped_t<Offsets>>{detail::unwrap(first), n}, {},
+            allocate);
       });
 }
 
@@ -181,8 +186,8 @@ auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys fir
   THRUST_EXT_NVTX_RANGE();
   const std::int64_t n = detail::length_of(first, last);
   return detail::make_marked_segments<true>(
-      policy, allocator, n, [&](auto& executor, std::uint32_t* words) {
-        detail::mark_key_changes<detail::equality::of_order>(executor, first, n, words);
+      policy, allocator, n, [&](auto& executor, const detail::start_bitmap& starts) {
+        detail::mark_key_changes<detail::equality::of_order>(executor, first, starts);
       });
 }
 

@@ -12,7 +12,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 //! `rank_of(position)`, `offset(segment)` and `count(segment)`.
 template <class System>
 class segments_ref
-    : public detail::segments_view<segments_ref<System>, detail::segment_index<System>> {};
+    : public detail::segments_view<segments_ref<System>, detail::ragged_index<System>> {};
 
 using device_segments_ref = segments_ref<thrust::device_system_tag>;
 using host_segments_ref = segments_ref<thrust::host_system_tag>;

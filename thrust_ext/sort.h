@@ -18,7 +18,7 @@ template <class Policy, class Keys, class Values, class Order = direction<false>
 void soa_sort_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                      Keys keys_last, Values values, Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  detail::run_sort(
+  detail::sort_rows(
       policy, detail::make_sort_request(keys_first, keys_last, detail::columns_of(values)), order);
 }
 
@@ -33,8 +33,8 @@ template <class Policy, class Keys, class Order = direction<false>>
 void soa_sort(const thrust::execution_policy<Policy>& policy, Keys keys_first, Keys keys_last,
               Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  detail::run_sort(policy, detail::make_sort_request(keys_first, keys_last, detail::no_columns{}),
-                   order);
+  detail::sort_rows(policy, detail::make_sort_request(keys_first, keys_last, detail::no_columns{}),
+                    order);
 }
 
 template <class Keys, class Order = direction<false>>
@@ -67,7 +67,7 @@ Indices argsort(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                 Indices indices, Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
   const auto request = detail::make_argsort_request(keys_first, keys_last, indices);
-  detail::run_sort(policy, request, order);
+  detail::sort_rows(policy, request, order);
   return indices + request.size;
 }
 

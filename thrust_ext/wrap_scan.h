@@ -14,8 +14,8 @@ Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, It
   constexpr bool matches = std::is_same_v<T, detail::value_t<Items>>;
   static_assert(matches, "thrust_ext: the T of wrap_state<T> must be the input's value type");
   if constexpr (matches) {
-    return detail::scan_checked(policy, detail::no_keys{}, first, detail::length_of(first, last),
-                                out, rule, &state);
+    return detail::scan_sums(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
+                             rule, &state);
   } else {
     return out;
   }
@@ -38,8 +38,8 @@ template <class Policy, class Items, class Output, class Rule>
 Output wrap_scan(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                  Output out, const Rule& rule) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::scan_checked(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
-                              rule, nullptr);
+  return detail::scan_sums(policy, detail::no_keys{}, first, detail::length_of(first, last), out,
+                           rule, nullptr);
 }
 
 template <class Items, class Output, class Rule>
@@ -52,8 +52,8 @@ template <class Policy, class Keys, class Items, class Output, class Rule>
 Output wrap_scan_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                         Keys keys_last, Items values, Output out, const Rule& rule) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::scan_checked(policy, keys_first, values, detail::length_of(keys_first, keys_last),
-                              out, rule, nullptr);
+  return detail::scan_sums(policy, keys_first, values, detail::length_of(keys_first, keys_last),
+                           out, rule, nullptr);
 }
 
 template <class Keys, class Items, class Output, class Rule>

@@ -26,9 +26,9 @@ template <class Policy, class Keys, class Items, class Rule, class Allocator>
 auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
                    std::int64_t n, const Rule& rule, const Allocator& allocator) {
   return detail::make_marked_segments<detail::require_cuttable<Items, Rule, Allocator>()>(
-      policy, allocator, n, [&](auto& executor, std::uint32_t* words) {
-        detail::mark_heads(executor, keys, detail::unwrap(items), n,
-                           detail::make_step<value_t<Items>>(rule), words);
+      policy, allocator, n, [&](auto& executor, const start_bitmap& starts) {
+        detail::mark_heads(executor, keys, detail::unwrap(items),
+                           detail::make_step<value_t<Items>>(rule), starts);
       });
 }
 

@@ -178,11 +178,12 @@ void check_fold(folding kind, Operation operation) {
     // Floats are summed with rounding, which a large init would bring in.
     const auto init =
         kind == folding::sum && std::is_floating_point_v<Item> ? Init{3} : draw<Init>(engine, true);
-    i64 unfit = INT64_MAX;
+    detail::fault_guard guard{};
+    detail::fault unfit;
     using fold_type = decltype(detail::make_fold<Item, Out*>(init, operation));
     Out out{};
     const detail::fold_sink<fold_type, Out*> sink{
-        detail::make_fold<Item, Out*>(init, operation), &out, {&unfit}};
+        detail::make_fold<Item, Out*>(init, operation), &out, {&guard, &unfit}};
     std::vector<exact> items;
     typename fold_type::carry carry{};
     for (int k = 0; k < round % 4; ++k) {
@@ -192,7 +193,8 @@ void check_fold(folding kind, Operation operation) {
       items.push_back(item);
     }
     sink.put(0, items.empty() ? sink.fold.empty() : sink.fold.finish(carry));
-    check_result(kind, init, items, unfit == 0 ? std::nullopt : std::optional(out),
+    check_result(kind, init, items,
+                 unfit.kind != detail::fault_kind::none ? std::nullopt : std::optional(out),
                  sink.may_overflow({round % 4, items.empty()}));
   }
 }

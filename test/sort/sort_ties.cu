@@ -103,8 +103,10 @@ TEST_CASE("counting and merging rank a short segment of any length stably") {
 }
 
 TEST_CASE("start words give each place its segment") {
-  const std::uint32_t stored[] = {0x80000100, 0x00000002};
-  const gpu::start_words words{stored, 40};
+  std::uint32_t stored[] = {0x80000100, 0x00000002};
+  const ext::detail::start_bitmap starts{stored, 40};
+  CHECK((starts.word(0) == 0x80000101 && starts.word(1) == 2 && starts.word(2) == 0));
+  const auto words = [&](i64 number) { return starts.word<true>(number); };
   CHECK(words(0) == 0x80000101);
   CHECK(words(1) == 0xffffff02);
   CHECK(words(2) == 0xffffffff);

@@ -118,6 +118,22 @@ struct failing_allocator : counting_allocator<T> {
   }
 };
 
+TEST_CASE("an exception from the user's function leaves a parallel loop") {
+#ifdef __CUDACC__
+  const auto policy = thrust::host;
+#else
+  const auto policy = thrust::device;
+#endif
+  const auto refuse = [](i64 position, i64 /*segment*/, i64 /*rank*/) {
+    if (position == 70000) {
+      throw std::runtime_error("refused");
+    }
+  };
+  CHECK(message_of<std::runtime_error>([&] {
+          ext::for_each_item(policy, ext::uniform_segments(1000, 100), refuse);
+        }) == "refused");
+}
+
 TEST_CASE("an allocator that throws while freeing does not end the program") {
   ledger book;
   const auto counts = to_device(ints{1, 2, 3});

@@ -24,11 +24,13 @@ namespace {
 namespace thrust = without_pools::thrust;
 
 TEST_CASE("without memory pools a call names the cure, and the cure works") {
-  const thrust::device_vector<int> counts = {2, 0, 1};
+  // So many that their scratch is not a small call's.
+  const thrust::device_vector<int> counts(1000000, 3);
   CHECK_THROWS_WITH(thrust_ext::segments_from_counts(counts.begin(), counts.end()),
                     Catch::Matchers::ContainsSubstring("thrust::cuda::par(allocator)"));
   const auto policy = thrust::cuda::par(thrust::device_allocator<char>());
-  CHECK(thrust_ext::segments_from_counts(policy, counts.begin(), counts.end()).item_count() == 3);
+  CHECK(thrust_ext::segments_from_counts(policy, counts.begin(), counts.end()).item_count() ==
+        3000000);
 }
 
 }  // namespace

@@ -158,6 +158,22 @@ TEST_CASE("nosync argsort gives the same order with a hint and without") {
   }
 }
 
+TEST_CASE("taking more scratch than was given throws") {
+  namespace detail = ext::detail;
+  auto executor = detail::make_executor(thrust::device);
+  device<char> memory(1024);
+  detail::gpu_executor inner = executor.within(raw(memory), 1024);
+  CHECK(inner.take<char>(1000) == raw(memory));
+  CHECK(message_of<std::logic_error>([&] { inner.take<char>(1); }) ==
+        "thrust_ext: a call needs 1280 bytes of scratch, but was given 1024");
+  CHECK_THROWS_AS(detail::make_scratch<int>(inner, 1), std::logic_error);
+  // A dry run cannot learn a size from the device, and so reserves too little for this.
+  CHECK_THROWS_AS(executor.reserve([&](detail::gpu_executor own) {
+    own.take<char>(own.try_fetch(raw(memory)) ? 100000 : 1);
+  }),
+                  std::logic_error);
+}
+
 TEST_CASE("bad host arguments are returned, not thrown") {
   const float* const none = nullptr;
   float* const out = nullptr;

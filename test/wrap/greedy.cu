@@ -33,7 +33,7 @@ longs padded_by_tree(const std::vector<T>& items, const Rule& rule, const ints& 
   longs nodes(detail::max_tree<i64, i64>::node_count(n));
   const detail::max_tree<i64, i64> tree{nodes.data(), n};
   const detail::store_padded_leaf<i64, const T*> store{
-      detail::make_step<T>(rule), items.data(), {breaks.data()}, tree, nullptr};
+      detail::make_step<T>(rule), items.data(), {breaks.data(), n}, tree, {}};
   for (int shift = 0; n >> shift > 0; shift += 2) {
     for (i64 k = 0; k < n >> shift; ++k) {
       shift == 0 ? store(k) : tree.set(shift, k);

@@ -181,12 +181,6 @@ std::string number_text(const T& value) {
   }
 }
 
-template <class Value>
-[[noreturn]] void fail_unfit(const char* what, std::int64_t position, const Value& value) {
-  detail::fail<std::overflow_error>("the output type cannot hold the ", what, " at position ",
-                                    position, ": ", detail::number_text(value));
-}
-
 //! The rule for results, applied to an argument that has to become an `Item`. Numbers in a tuple
 //! are converted one by one, and other types implicitly.
 template <class Item, class Given>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/core/config.h>
+#include <thrust_ext/detail/core/integer.h>
 
 #include <cstdint>
 
@@ -11,11 +11,11 @@ namespace detail {
 //! Unlike `thrust::upper_bound` it needs no system, so one definition serves a host thread that
 //! reads device memory as well as a kernel.
 THRUST_EXT_EITHER_SIDE
-template <class Values, class Bound>
-THRUST_EXT_HOST_DEVICE std::int64_t first_above(const Values& values, std::int64_t first,
-                                                std::int64_t last, Bound bound) {
+template <class Index = std::int64_t, class Values, class Bound>
+THRUST_EXT_HOST_DEVICE Index first_above(const Values& values, std::common_type_t<Index> first,
+                                         std::common_type_t<Index> last, Bound bound) {
   while (first < last) {
-    const std::int64_t middle = first + ((last - first) >> 1);
+    const Index middle = first + ((last - first) >> 1);
     if (values(middle) > bound) {
       last = middle;
     } else {
@@ -23,6 +23,37 @@ THRUST_EXT_HOST_DEVICE std::int64_t first_above(const Values& values, std::int64
     }
   }
   return first;
+}
+
+template <class Index, class GoesBefore>
+struct reversed_diagonal {
+  Index last;
+  const GoesBefore& goes_before;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE bool operator()(Index left) const {
+    return goes_before(last - left, left);
+  }
+};
+
+struct binary_search {
+  THRUST_EXT_EITHER_SIDE
+  template <class Holds, class Index>
+  THRUST_EXT_HOST_DEVICE Index operator()(const Holds& holds, Index first, Index last) const {
+    return detail::first_above<Index>(holds, first, last, false);
+  }
+};
+
+//! How many of the first `count` items of the stable merge of two sorted ranges come from the left
+//! one. `goes_before(r, l)` says whether right item r sorts strictly before left item l.
+//! `search(holds, first, last)` is the first i in [first, last) for which `holds(i)`, or `last`.
+//! The result is possible for those lengths even if the comparison is no order.
+THRUST_EXT_EITHER_SIDE
+template <class Index, class GoesBefore, class Search = binary_search>
+THRUST_EXT_HOST_DEVICE Index merge_path(Index count, Index lefts, Index rights,
+                                        const GoesBefore& goes_before, Search search = {}) {
+  return search(reversed_diagonal<Index, GoesBefore>{count - 1, goes_before},
+                larger<Index>(count - rights, 0), lesser(count, lefts));
 }
 
 }  // namespace detail

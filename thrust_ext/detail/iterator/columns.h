@@ -34,6 +34,12 @@ auto columns_of(const Iterator& given) {
 
 using no_columns = ::cuda::std::tuple<>;
 
+//! Given at most one column and then a stand-in: that column, or else the stand-in.
+template <class First, class... Rest>
+First first_of(First first, Rest... /*rest*/) {
+  return first;
+}
+
 template <class Columns>
 inline constexpr bool are_writable_v = false;
 template <class... Iterators>

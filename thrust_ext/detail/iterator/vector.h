@@ -87,25 +87,5 @@ THRUST_EXT_HOST_DEVICE void store_aligned(T* address, const vector<T, N>& items)
 #endif
 }
 
-//! Elements [first, first + N) of `items`, with zeros for those at or past `count`. `first` is a
-//! multiple of `N`.
-THRUST_EXT_EITHER_SIDE
-template <int N, class Iterator, class Index>
-THRUST_EXT_HOST_DEVICE vector<value_t<Iterator>, N> load_vector(const Iterator& items, Index first,
-                                                                Index count) {
-  using result = vector<value_t<Iterator>, N>;
-  if constexpr (is_vectorizable_pointer_v<Iterator>) {
-    if (detail::is_aligned(items, alignof(result)) && first + N <= count) {
-      return detail::load_aligned<result>(items + first);
-    }
-  }
-  result loaded;
-  THRUST_EXT_UNROLL
-  for (int k = 0; k < N; ++k) {
-    loaded.at[k] = first + k < count ? detail::read(items, first + k) : value_t<Iterator>{};
-  }
-  return loaded;
-}
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

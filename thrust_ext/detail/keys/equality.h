@@ -48,8 +48,8 @@ struct key_differs {
 };
 
 template <equality Equality, class Executor, class Keys>
-void mark_key_changes(Executor& executor, const Keys& keys, std::int64_t n, std::uint32_t* words) {
-  detail::mark_changes(executor, detail::unwrap(keys), n, key_differs<Equality>{}, words);
+void mark_key_changes(Executor& executor, const Keys& keys, const start_bitmap& changes) {
+  detail::mark_changes(executor, detail::unwrap(keys), key_differs<Equality>{}, changes);
 }
 
 }  // namespace detail

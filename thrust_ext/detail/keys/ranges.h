@@ -4,8 +4,6 @@
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/keys/fields.h>
 
-#include <thrust/reduce.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -160,8 +158,7 @@ code_ranges<value_t<Keys>> find_ranges(Executor& executor, Keys keys, std::int64
   using ranges = code_ranges<value_t<Keys>>;
   const auto rows = detail::make_computed_iterator<thrust::any_system_tag, ranges>(
       ranges_of_row<Keys, Order>{keys, sample});
-  return thrust::reduce(executor.policy(), rows, rows + (n / sample.stride), ranges::empty(),
-                        widen_ranges{});
+  return executor.reduce(rows, n / sample.stride, ranges::empty(), widen_ranges{});
 }
 
 }  // namespace detail

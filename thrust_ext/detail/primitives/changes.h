@@ -2,11 +2,26 @@
 // depend on their type.
 #pragma once
 
-#include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/index/starts.h>
+#include <thrust_ext/detail/iterator/read_spans.h>
 #include <thrust_ext/detail/system/executor.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+//! A bitmap in scratch.
+template <class Executor>
+class scratch_bitmap {
+ public:
+  scratch_bitmap(Executor& executor, std::int64_t size)
+      : words_(executor, start_bitmap::words_for(size)), size_(size) {}
+
+  start_bitmap bits() const { return {words_.data(), size_}; }
+
+ private:
+  scratch<std::uint32_t, Executor> words_;
+  std::int64_t size_;
+};
 
 //! Makes one `Word` of the bits.
 template <class Word, bool ReadsSpans, class Keys, class Differs>
@@ -48,17 +63,17 @@ struct mark_word {
   }
 };
 
-//! Starts setting bit i of `words` to `differs(i, keys[i - 1], keys[i])`, and bit 0 to 0.
+//! Starts setting bit i of `changes` to `differs(i, keys[i - 1], keys[i])`, and bit 0 to 0.
 template <class Executor, class Keys, class Differs>
-void mark_changes(Executor& executor, const Keys& keys, std::int64_t n, const Differs& differs,
-                  std::uint32_t* words) {
+void mark_changes(const Executor& executor, const Keys& keys, const Differs& differs,
+                  const start_bitmap& changes) {
   constexpr bool on_host = is_host_executor_v<Executor>;
   // Half a word of keys is what a GPU thread's registers hold.
   using word = std::conditional_t<on_host, std::uint32_t, std::uint16_t>;
   constexpr bool reads_spans = !on_host && read_width<Keys> > 1;
-  executor.for_each(::cuda::ceil_div(n, 32) * (on_host ? 1 : 2),
-                    mark_word<word, reads_spans, Keys, Differs>{keys, n, differs,
-                                                                reinterpret_cast<word*>(words)});
+  executor.for_each(start_bitmap::words_for(changes.size) * (on_host ? 1 : 2),
+                    mark_word<word, reads_spans, Keys, Differs>{
+                        keys, changes.size, differs, reinterpret_cast<word*>(changes.words)});
 }
 
 }  // namespace detail

@@ -35,6 +35,7 @@ inline constexpr int spans_per_thread = Width == 1 && SpanBytes <= 24 ? 8
 inline constexpr int transpose_threads = 256;
 
 inline constexpr int fold_warps = 4;
+inline constexpr int fold_threads = 32 * fold_warps;
 //! A warp's tile is this many rounds, so that it leaves one open end for thousands of items.
 inline constexpr int fold_rounds = 8;
 

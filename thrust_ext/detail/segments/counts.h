@@ -2,15 +2,16 @@
 // 2^63 - 1 both turn the sum into `bad_total`, which then stays; so one scan of the tiles finds
 // their offsets or the first fault.
 //
-// A *source* of counts loads those of one thread, as zeros past its end. It also has one
-// `remark()`, which travels to the host with the sums.
+// A *source* of counts has their `size`, and `load(first)` gives those of one thread, as zeros past
+// the end. `fault_at(position, count)` describes a count that made the sum bad, and
+// `first_offset()` is where the user's positions start.
 #pragma once
 
-#include <thrust_ext/detail/core/errors.h>
 #include <thrust_ext/detail/core/search.h>
-#include <thrust_ext/detail/iterator/vector.h>
+#include <thrust_ext/detail/index/starts.h>
+#include <thrust_ext/detail/iterator/span.h>
 #include <thrust_ext/detail/segments/tuning.h>
-#include <thrust_ext/status.h>
+#include <thrust_ext/detail/system/faults.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -58,19 +59,24 @@ struct given_counts {
   std::int64_t size;
 
   THRUST_EXT_HOST_DEVICE auto load(std::int64_t first) const {
-    return detail::load_vector<counts_per_thread>(counts, first, size);
+    return detail::load_span<counts_per_thread>(counts, first, size).unpacked();
   }
-  THRUST_EXT_HOST_DEVICE static std::int64_t remark() { return 0; }
+  THRUST_EXT_HOST_DEVICE static std::int64_t first_offset() { return 0; }
+
+  THRUST_EXT_HOST_DEVICE static fault fault_at(std::int64_t position, int128 count) {
+    return {count < 0 ? fault_kind::negative_count : fault_kind::total_overflow, position,
+            exact_number(count)};
+  }
 };
 
-//! The distances between `size + 1` offsets, with `bad_total` for a step back. Remarks the first.
+//! The distances between `size + 1` offsets, with `bad_total` for a step back.
 template <class Offsets>
 struct offset_distances {
   Offsets offsets;
   std::int64_t size;
 
   THRUST_EXT_HOST_DEVICE auto load(std::int64_t first) const {
-    const auto starts = detail::load_vector<counts_per_thread>(offsets, first, size + 1);
+    const auto starts = detail::load_span<counts_per_thread>(offsets, first, size + 1).unpacked();
     const auto last = detail::read(offsets, lesser(first + counts_per_thread, size));
     return detail::tabulate<counts_per_thread>([&](int k) {
       const auto end = k + 1 < counts_per_thread ? starts.at[(k + 1) % counts_per_thread] : last;
@@ -81,42 +87,42 @@ struct offset_distances {
     });
   }
 
-  THRUST_EXT_HOST_DEVICE std::int64_t remark() const {
+  THRUST_EXT_HOST_DEVICE std::int64_t first_offset() const {
     return static_cast<std::int64_t>(detail::read(offsets, 0));
+  }
+
+  THRUST_EXT_HOST_DEVICE fault fault_at(std::int64_t position, int128 /*count*/) const {
+    const auto before = detail::read(offsets, position);
+    const auto offset = detail::read(offsets, position + 1);
+    return {offset < before ? fault_kind::offsets_decrease : fault_kind::offset_overflow,
+            position + 1, exact_number(offset), before};
   }
 };
 
-//! The starts in each word of a bit for each item. The first item is a start whatever its bit.
-struct starts_per_word {
-  const std::uint32_t* words;
-  std::int64_t size;
-  const std::int64_t* remarked = nullptr;
-
-  THRUST_EXT_HOST_DEVICE std::uint32_t word(std::int64_t i) const {
-    return i < size ? words[i] | (i == 0 ? 1 : 0) : 0;
-  }
+//! The number of starts in each word of a bitmap, which are never bad.
+struct word_counts {
+  start_bitmap starts;
+  std::int64_t size = start_bitmap::words_for(starts.size);
 
   THRUST_EXT_HOST_DEVICE auto load(std::int64_t first) const {
     return detail::tabulate<counts_per_thread>(
-        [&](int k) { return ::cuda::std::popcount(word(first + k)); });
+        [&](int k) { return ::cuda::std::popcount(starts.word(first + k)); });
   }
 
-  THRUST_EXT_HOST_DEVICE std::int64_t remark() const { return remarked != nullptr ? *remarked : 0; }
+  THRUST_EXT_HOST_DEVICE static std::int64_t first_offset() { return 0; }
+  THRUST_EXT_HOST_DEVICE static fault fault_at(std::int64_t /*position*/, int128 /*count*/) {
+    return {};
+  }
 };
 
-//! What the host learns from a source.
-struct count_summary {
-  count_sums sums;
-  std::int64_t remark;
-};
-
-//! The scanned sums of the tiles, which also cover one position past the counts. The source's
-//! remark follows them.
+//! The scanned sums of the tiles, which also cover one position past the counts.
 struct tile_sums {
   count_sums* ends;
   std::int64_t tiles;
 
-  static std::int64_t tiles_for(std::int64_t counts) { return (counts / count_tile) + 1; }
+  THRUST_EXT_HOST_DEVICE static std::int64_t tiles_for(std::int64_t counts) {
+    return (counts / count_tile) + 1;
+  }
 
   THRUST_EXT_HOST_DEVICE count_sums before(std::int64_t tile) const {
     return tile == 0 ? count_sums{0, 0} : ends[tile - 1];
@@ -125,9 +131,6 @@ struct tile_sums {
     return before(tile).items;
   }
   THRUST_EXT_HOST_DEVICE std::uint64_t total() const { return ends[tiles - 1].items; }
-  const count_summary* summary() const {
-    return reinterpret_cast<const count_summary*>(ends + (tiles - 1));
-  }
 };
 
 //! The first count that takes the total past `limit`, which one does, and the total before it.
@@ -154,32 +157,47 @@ THRUST_EXT_HOST_DEVICE passing_count find_passing_count(const Source& source, co
   }
 }
 
-//! The first count that is bad or, if none is, the first that does not fit in `capacity`.
-template <class Source>
-THRUST_EXT_HOST_DEVICE status check_counts(const Source& source, const tile_sums& sums,
-                                           std::uint64_t capacity) {
-  if (sums.total() <= capacity) {
-    return {error::none, 0, 0, static_cast<std::int64_t>(sums.total())};
-  }
-  const bool is_bad = sums.total() == bad_total;
-  const passing_count found =
-      detail::find_passing_count(source, sums, is_bad ? largest_total : capacity);
-  const error code = !is_bad           ? error::output_too_short
-                     : found.count < 0 ? error::negative_count
-                                       : error::total_overflow;
-  return {code, found.position, static_cast<std::int64_t>(lesser<int128>(found.count, INT64_MAX)),
-          0};
-}
+//! What the host learns from a source.
+struct count_summary {
+  count_sums sums;
+  std::int64_t first_offset;
+};
 
-//! Throws for the count at which the total became `bad_total`.
-[[noreturn]] inline void fail_count(std::int64_t position, int128 count) {
-  if (count < 0) {
-    detail::fail<std::invalid_argument>("the count at position ", position,
-                                        " is negative: ", count);
+//! What the counts must add up to, beyond being good.
+struct total_rule {
+  //! `none`; `output_too_short` for at most `bound`; or `wrong_total` for exactly that.
+  fault_kind broken = fault_kind::none;
+  std::int64_t bound = 0;
+};
+
+//! What one thread does once the tiles' sums are scanned: reports the first fault, or the total.
+template <class Source>
+struct check_total {
+  Source source;
+  tile_sums sums;
+  total_rule rule;
+  fault_status faults;
+  count_summary* summary;  // or null
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
+    const auto total = static_cast<std::int64_t>(sums.total());
+    if (summary != nullptr) {
+      *summary = {sums.ends[sums.tiles - 1], source.first_offset()};
+    }
+    const bool is_bad = sums.total() == bad_total;
+    if (is_bad || (rule.broken == fault_kind::output_too_short && total > rule.bound)) {
+      const passing_count found =
+          detail::find_passing_count(source, sums, is_bad ? largest_total : rule.bound);
+      faults.report_alone(is_bad ? source.fault_at(found.position, found.count)
+                                 : fault{rule.broken, found.position, exact_number(found.count),
+                                         total, rule.bound});
+    } else if (rule.broken == fault_kind::wrong_total && total != rule.bound) {
+      faults.report_alone({rule.broken, source.size, exact_number(total), 0, rule.bound});
+    } else {
+      faults.report_written(total);
+    }
   }
-  detail::fail<std::overflow_error>("the count at position ", position, ", ", count,
-                                    ", takes the total past 2^63 - 1");
-}
+};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,12 +1,12 @@
 // The sweeps that build `segments` and that `expand`, and their choice of system.
 #pragma once
 
+#include <thrust_ext/detail/primitives/changes.h>
 #include <thrust_ext/detail/segments/host.h>
 #include <thrust_ext/detail/system/overlap.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/segments/cuda/build.cuh>
 #include <thrust_ext/detail/segments/cuda/expand.cuh>
-#include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -17,7 +17,8 @@ template <class Executor>
 class summed_counts {
  public:
   summed_counts(Executor& executor, std::int64_t size)
-      : tiles_(tile_sums::tiles_for(size)), memory_(executor, tiles_ + 1) {}
+      : tiles_(tile_sums::tiles_for(size)), memory_(executor, tiles_) {}
+
   tile_sums sums() const { return {memory_.data(), tiles_}; }
 
  private:
@@ -25,20 +26,23 @@ class summed_counts {
   scratch<count_sums, Executor> memory_;
 };
 
-//! Fills `sums`, and waits for what they say.
+//! Starts filling `sums` and checking the total. Returns where the summary is after `finish`, if
+//! the executor waits. The GPU's later sweeps are safe on bad counts; the host throws at once.
 template <class Executor, class Source>
-count_summary summarize(Executor& executor, const Source& source, const tile_sums& sums) {
+const count_summary* sum_counts(Executor& executor, const Source& source, const tile_sums& sums,
+                                const total_rule& rule = {}) {
+  const check_total<Source> check{source, sums, rule, executor.faults(),
+                                  executor.template mailbox<count_summary>()};
   if constexpr (is_host_executor_v<Executor>) {
     detail::sum_counts_on_host(executor, source, sums);
-    return {sums.ends[sums.tiles - 1], static_cast<std::int64_t>(sums.ends[sums.tiles].items)};
+    check(0);
+    executor.finish();
   } else {
 #ifdef __CUDACC__
-    return executor.run([&](const gpu::workspace& space) {
-      gpu::enqueue_count_sums(space, source, sums);
-      return space.fetch(sums.summary());
-    });
+    gpu::enqueue_count_sums(executor, check);
 #endif
   }
+  return check.summary;
 }
 
 //! Completes an index whose offsets are written, and whose start words are too if it has those.
@@ -54,16 +58,14 @@ void finish_index(Executor& executor, const index_layout& layout) {
 
 //! Starts writing the start words, and to `starts`, unless null, each start and the end.
 template <class Executor>
-void list_starts(Executor& executor, const starts_per_word& source, const tile_sums& sums,
+void list_starts(Executor& executor, const start_bitmap& marked, const tile_sums& sums,
                  const index_layout& layout, std::int64_t* starts) {
   if constexpr (is_host_executor_v<Executor>) {
-    detail::list_starts_on_host(executor, source, sums, layout, starts);
+    detail::list_starts_on_host(executor, marked, sums, layout, starts);
   } else {
 #ifdef __CUDACC__
-    executor.enqueue([&](const gpu::workspace& space) {
-      space.launch(gpu::list_starts<starts_per_word>, sums.tiles, count_threads, source, sums,
-                   layout, starts);
-    });
+    executor.launch(gpu::list_starts<start_bitmap>, sums.tiles, count_threads, marked, sums, layout,
+                    starts);
 #endif
   }
 }
@@ -71,55 +73,43 @@ void list_starts(Executor& executor, const starts_per_word& source, const tile_s
 template <class Executor, class Source>
 void write_index_from_counts(Executor& executor, const Source& source, const tile_sums& sums,
                              const index_layout& layout) {
-  const std::int64_t word_count =
-      layout.has_start_words ? ::cuda::ceil_div(layout.item_count, 32) : 0;
-  const auto words = detail::make_scratch<std::uint32_t>(executor, word_count);
-  const summed_counts<Executor> starts(executor, word_count);
-  const start_marks marks{words.data(), starts.sums()};
-  if (word_count > 0) {
-    executor.clear(words.data(), word_count);
-  }
+  const scratch_bitmap<Executor> bitmap(executor, layout.has_start_words ? layout.item_count : 0);
+  const word_counts words{bitmap.bits()};
+  const summed_counts<Executor> noted(executor, words.size);
+  executor.clear(words.starts.words, words.size);
   if constexpr (is_host_executor_v<Executor>) {
-    detail::write_segments_on_host(executor, source, sums, layout, marks);
+    detail::write_segments_on_host(executor, source, sums, layout, words.starts, noted.sums());
   } else {
 #ifdef __CUDACC__
-    executor.enqueue([&](const gpu::workspace& space) {
-      space.launch(gpu::write_segments<Source>, sums.tiles, count_threads, source, sums, layout,
-                   marks);
-    });
+    executor.launch(gpu::write_segments<Source>, sums.tiles, count_threads, source, sums, layout,
+                    words.starts, noted.sums());
 #endif
   }
   if (layout.has_start_words) {
     // Only the tiles that begin at or before the end have had their starts noted.
-    const tile_sums noted{marks.before.ends, tile_sums::tiles_for(layout.cell_count - 1)};
-    detail::list_starts(executor, starts_per_word{words.data(), word_count}, noted, layout,
+    detail::list_starts(executor, words.starts,
+                        {noted.sums().ends, tile_sums::tiles_for(layout.cell_count - 1)}, layout,
                         nullptr);
   }
   detail::finish_index(executor, layout);
 }
 
-//! Expands if the counts are good and fit. Reports on them in `result`, and if it waits returns
-//! that.
+//! Expands if the counts are good and fit, and finishes. Returns their total, if it waits.
 template <class Executor, class Counts, class Values, class Output>
-status expand_counts(Executor& executor, const given_counts<Counts>& source, const tile_sums& sums,
-                     const Values& values, const Output& out, std::int64_t capacity,
-                     status* result) {
+std::int64_t expand_counts(Executor& executor, const given_counts<Counts>& source,
+                           const Values& values, const Output& out, std::int64_t capacity) {
+  const summed_counts<Executor> summed(executor, source.size);
+  const count_summary* const summary =
+      detail::sum_counts(executor, source, summed.sums(), {fault_kind::output_too_short, capacity});
   if constexpr (is_host_executor_v<Executor>) {
-    detail::sum_counts_on_host(executor, source, sums);
-    *result = detail::check_counts(source, sums, capacity);
-    if (result->code == error::none) {
-      detail::expand_on_host(executor, source, sums, values, out);
-    }
-    return *result;
+    detail::expand_on_host(executor, source, summed.sums(), values, out);
   } else {
 #ifdef __CUDACC__
-    return executor.run([&](const gpu::workspace& space) {
-      gpu::enqueue_count_sums(space, source, sums);
-      gpu::enqueue_expand(space, source, sums, values, out, capacity, result);
-      return executor.waits() ? space.fetch(result) : status{};
-    });
+    gpu::enqueue_expand(executor, source, summed.sums(), values, out, capacity);
 #endif
   }
+  executor.finish();
+  return summary != nullptr ? static_cast<std::int64_t>(summary->sums.items) : 0;
 }
 
 }  // namespace detail

@@ -6,47 +6,28 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Counts, class Values, class Output>
-constexpr bool require_expandable() {
-  return detail::require_integers<Counts>() && detail::require_writable<Output, value_t<Values>>();
-}
-
-template <class Executor, class Counts, class Values, class Output>
-status expand_safely(Executor& executor, const Counts& counts, std::int64_t n, const Values& values,
-                     const Output& out, std::int64_t capacity, const tile_sums& sums,
-                     status* result) {
-  status found;
-  const auto is_at_risk = [&](const auto& input) {
-    return detail::overlap_of(input, n, out, capacity).exists;
-  };
-  detail::with_safe_input(executor, counts, n, is_at_risk(counts), [&](auto safe_counts) {
-    detail::with_safe_input(executor, values, n, is_at_risk(values), [&](const auto& safe_values) {
-      found = detail::expand_counts(executor, given_counts<decltype(safe_counts)>{safe_counts, n},
-                                    sums, safe_values, out, capacity, result);
+//! Returns the number of items written, if it waits.
+template <class Policy, class Counts, class Values, class Output>
+std::int64_t expand_safely(const Policy& policy, Counts first, Counts last, Values values,
+                           Output out, Output out_last) {
+  std::int64_t written = 0;
+  if constexpr (detail::require_integers<Counts>() &&
+                detail::require_writable<Output, value_t<Values>>()) {
+    auto executor = detail::make_executor<Output>(policy);
+    const std::int64_t n = detail::length_of(first, last);
+    const std::int64_t capacity = detail::length_of(out, out_last);
+    const auto with_safe = [&](const auto& input, const auto& use) {
+      detail::with_safe_input(executor, detail::unwrap(input), n,
+                              detail::overlap_of(input, n, out, capacity).exists, use);
+    };
+    with_safe(first, [&](auto counts) {
+      with_safe(values, [&](const auto& safe_values) {
+        written = detail::expand_counts(executor, given_counts<decltype(counts)>{counts, n},
+                                        safe_values, detail::unwrap(out), capacity);
+      });
     });
-  });
-  return found;
-}
-
-//! Returns the number of items written, or throws.
-template <class Executor, class Counts, class Values, class Output>
-std::int64_t expand_checked(Executor& executor, const Counts& counts, std::int64_t n,
-                            const Values& values, const Output& out, std::int64_t capacity) {
-  const summed_counts<Executor> summed(executor, n);
-  const auto result = detail::make_scratch<status>(executor, 1);
-  const status found = detail::expand_safely(executor, counts, n, values, out, capacity,
-                                             summed.sums(), result.data());
-
-  if (found.code == error::output_too_short) {
-    detail::fail<std::length_error>(
-        "the counts add up to ", executor.fetch(&summed.sums().ends[summed.sums().tiles - 1].items),
-        " but the output holds ", capacity, "; the first count that does not fit is ", found.value,
-        " at position ", found.position);
   }
-  if (found.code != error::none) {
-    detail::fail_count(found.position, detail::fetch_element(executor, counts, found.position));
-  }
-  return found.written;
+  return written;
 }
 
 }  // namespace detail

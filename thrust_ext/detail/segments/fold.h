@@ -1,4 +1,4 @@
-// The fold, on any kind of segments.
+// `argmin_segments` and `argmax_segments`, as a fold.
 #pragma once
 
 #include <thrust_ext/detail/primitives/fold/dispatch.h>
@@ -7,28 +7,6 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-template <class Policy, class Items, class Segments, class Output, class Fold>
-Output reduce_each(const thrust::execution_policy<Policy>& policy, Items items,
-                   const Segments& runs, Output out, const Fold& fold) {
-  if constexpr (detail::require_reachable<Policy, segments_system_t<Segments>>()) {
-    return detail::reduce_by_segment(policy, items, detail::index_for_items(runs), one_column{},
-                                     out, fold);
-  } else {
-    return out;
-  }
-}
-
-template <bool IsExclusive, class Policy, class Items, class Segments, class Output, class Fold>
-Output scan_each(const thrust::execution_policy<Policy>& policy, Items items, const Segments& runs,
-                 Output out, const Fold& fold) {
-  if constexpr (detail::require_reachable<Policy, segments_system_t<Segments>>()) {
-    return detail::scan_by_segment<IsExclusive>(policy, items, detail::index_for_items(runs), out,
-                                                fold);
-  } else {
-    return out;
-  }
-}
 
 template <bool IsMaximum, class Policy, class Items, class Segments, class Ranks>
 Ranks rank_extremes(const thrust::execution_policy<Policy>& policy, Items items,
@@ -41,7 +19,8 @@ Ranks rank_extremes(const thrust::execution_policy<Policy>& policy, Items items,
   if constexpr (holds_ranks) {
     detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, compare_directly,
                                 const typename fold::value>();
-    return detail::reduce_each(policy, items, runs, ranks, fold{});
+    return detail::fold_by_segment<fold_kind::reduction>(
+        policy, items, detail::index_for_items(runs), one_column{}, ranks, fold{});
   } else {
     return ranks;
   }

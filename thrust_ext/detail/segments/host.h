@@ -21,17 +21,18 @@ void sum_counts_on_host(Executor& executor, const Source& source, const tile_sum
     sums.ends[tile] = own;
   });
   std::partial_sum(sums.ends, sums.ends + sums.tiles, sums.ends, add_sums{});
-  sums.ends[sums.tiles].items = static_cast<std::uint64_t>(source.remark());
 }
 
 template <class Executor, class Source>
 void write_segments_on_host(Executor& executor, const Source& source, const tile_sums& sums,
-                            const index_layout& layout, const start_marks& marks) {
+                            const index_layout& layout, const start_bitmap& starts,
+                            const tile_sums& word_sums) {
   executor.for_each(sums.tiles, [&](std::int64_t tile) {
     count_sums before = sums.before(tile);
     const std::int64_t last = lesser((tile + 1) * count_tile, source.size + 1);
     for (std::int64_t first = tile * count_tile; first < last; first += counts_per_thread) {
-      const auto offsets = detail::mark_segments(source.load(first), first, before, layout, marks);
+      const auto offsets =
+          detail::mark_segments(source.load(first), first, before, layout, starts, word_sums);
       std::copy_n(offsets.at, lesser<std::int64_t>(last - first, counts_per_thread),
                   layout.offsets + first);
     }
@@ -39,20 +40,20 @@ void write_segments_on_host(Executor& executor, const Source& source, const tile
 }
 
 template <class Executor>
-void list_starts_on_host(Executor& executor, const starts_per_word& source, const tile_sums& sums,
+void list_starts_on_host(Executor& executor, const start_bitmap& marked, const tile_sums& sums,
                          const index_layout& layout, std::int64_t* starts) {
   executor.for_each(sums.tiles, [&](std::int64_t tile) {
     std::uint64_t listed = sums(tile);
     for (std::int64_t word = tile * count_tile;
-         word < lesser((tile + 1) * count_tile, source.size + 1); ++word) {
+         word < lesser((tile + 1) * count_tile, (marked.size / 32) + 1); ++word) {
       if (layout.has_start_words && word < layout.cell_count) {
-        layout.cells[word] = (listed << 32) | source.word(word);
+        layout.cells[word] = (listed << 32) | marked.word(word);
       }
       if (starts == nullptr) {
-        listed += ::cuda::std::popcount(source.word(word));
+        listed += ::cuda::std::popcount(marked.word(word));
         continue;
       }
-      for (std::uint32_t bits = source.word(word); bits != 0; bits &= bits - 1) {
+      for (std::uint32_t bits = marked.word(word); bits != 0; bits &= bits - 1) {
         starts[listed++] = (word * 32) + ::cuda::std::countr_zero(bits);
       }
     }

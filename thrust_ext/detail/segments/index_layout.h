@@ -1,9 +1,8 @@
-// Lays out the index of index.h in one block of memory, and fills in its cells.
+// Lays out a `ragged_index` in one block of memory, and fills in its cells.
 #pragma once
 
-#include <thrust_ext/detail/core/atomic.h>
+#include <thrust_ext/detail/index/ragged.h>
 #include <thrust_ext/detail/segments/counts.h>
-#include <thrust_ext/detail/segments/index.h>
 
 #include <new>
 
@@ -23,62 +22,69 @@ struct index_layout {
   std::uint64_t* cells = nullptr;
   std::uint32_t* non_empty = nullptr;
 
-  //! `allocate(count)` returns room for that many 8-byte words.
-  template <class Allocate>
-  index_layout(std::int64_t segments, std::int64_t items, std::int64_t with_items,
-               bool may_have_empty, const Allocate& allocate)
+  THRUST_EXT_HOST_DEVICE index_layout(std::int64_t segments, std::int64_t items,
+                                      std::int64_t with_items, bool may_have_empty)
       : segment_count(segments),
         item_count(items),
         non_empty_count(with_items),
         has_empty(may_have_empty),
         cell_count((items >> start_word_shift) + 1) {
-    if (segments > INT64_MAX / 64) {
-      throw std::bad_alloc();
-    }
     has_start_words = larger(segments, cell_count) <= UINT32_MAX &&
                       cell_count <= (segments * start_words_per_segment) + spare_cells;
     if (!has_start_words) {
       shift = 0;
-      while ((items >> shift) > (segments * directory_cells_per_segment) + spare_cells) {
+      while ((items >> shift) > (int128{segments} * directory_cells_per_segment) + spare_cells) {
         ++shift;
       }
       // One entry past the last cell bounds the search in it.
       cell_count = ::cuda::ceil_div(items, std::int64_t{1} << shift) + 1;
     }
-    const std::int64_t list_words = has_start_words && has_empty ? (with_items / 2) + 1 : 0;
-    offsets = allocate(segments + 1 + cell_count + list_words);
-    if (offsets != nullptr) {
-      cells = reinterpret_cast<std::uint64_t*>(offsets + segments + 1);
-      non_empty = list_words > 0 ? reinterpret_cast<std::uint32_t*>(cells + cell_count) : nullptr;
+  }
+
+  THRUST_EXT_HOST_DEVICE std::int64_t list_words() const {
+    return has_start_words && has_empty ? (non_empty_count / 2) + 1 : 0;
+  }
+
+  THRUST_EXT_HOST_DEVICE index_layout placed_at(std::int64_t* memory) const {
+    index_layout placed = *this;
+    placed.offsets = memory;
+    placed.cells = reinterpret_cast<std::uint64_t*>(memory + segment_count + 1);
+    placed.non_empty =
+        list_words() > 0 ? reinterpret_cast<std::uint32_t*>(placed.cells + cell_count) : nullptr;
+    return placed;
+  }
+
+  //! `allocate(count)` returns room for that many 8-byte words.
+  template <class Allocate>
+  index_layout allocated(const Allocate& allocate) const {
+    if (segment_count > INT64_MAX / 64) {
+      throw std::bad_alloc();
     }
+    return placed_at(allocate(segment_count + 1 + cell_count + list_words()));
   }
 
   template <class System>
-  segment_index<System> index() const {
+  ragged_index<System> index() const {
     return {{offsets},  {cells}, {non_empty},     segment_count,
             item_count, shift,   has_start_words, has_empty};
   }
 };
 
-//! What a sweep over counts leaves for the start words.
-struct start_marks {
-  std::uint32_t* words;  // a bit for each start, in zeroed memory
-  tile_sums before;      // the starts before each tile of those words
-};
-
 //! Takes consecutive counts, the first of them segment `first`, past the sums `before` them. Lists
-//! and marks the non-empty ones, and returns the offsets.
+//! the non-empty ones, marks them in `starts`, which was cleared, and notes in `word_sums` the
+//! starts before each tile of its words. Returns the offsets.
 template <class Count, int N>
 THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count, N>& counts,
                                                              std::int64_t first, count_sums& before,
                                                              const index_layout& layout,
-                                                             const start_marks& marks) {
+                                                             const start_bitmap& starts,
+                                                             const tile_sums& word_sums) {
   constexpr std::uint64_t tile_items = std::uint64_t{count_tile} << start_word_shift;
   std::uint32_t word = 0;
   std::uint32_t bits = 0;
   const auto flush = [&] {
     if (bits != 0) {
-      atomic_or(marks.words + word, bits);
+      starts.add(word, bits);
     }
     bits = 0;
   };
@@ -98,7 +104,7 @@ THRUST_EXT_HOST_DEVICE vector<std::int64_t, N> mark_segments(const vector<Count,
       THRUST_EXT_UNROLL_BY(1)
       for (auto tile = static_cast<std::uint32_t>(offset / tile_items);
            tile < static_cast<std::uint32_t>(before.items / tile_items); ++tile) {
-        marks.before.ends[tile].items = static_cast<std::uint64_t>(before.non_empty);
+        word_sums.ends[tile].items = static_cast<std::uint64_t>(before.non_empty);
       }
     }
     return static_cast<std::int64_t>(offset);

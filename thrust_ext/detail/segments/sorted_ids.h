@@ -2,15 +2,16 @@
 // a segment's offset is the start of the first id present that is not below it.
 #pragma once
 
+#include <thrust_ext/detail/iterator/write_span.h>
 #include <thrust_ext/detail/segments/build.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Tells a change of id, and notes the first that is out of order or out of range.
+//! Tells a change of id, and reports an id that is out of range or out of order.
 struct changes_id {
   std::int64_t segment_count;
-  std::int64_t* first_bad;
+  fault_status faults;
 
   template <class Id>
   THRUST_EXT_HOST_DEVICE bool is_outside(Id id) const {
@@ -19,21 +20,24 @@ struct changes_id {
 
   template <class Id>
   THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t position, Id previous, Id id) const {
-    if (id < previous || is_outside(id)) {
-      atomic_lower(first_bad, position);
+    // The first id is checked with the second.
+    const bool blames_first = position == 1 && is_outside(previous);
+    if (id < previous || is_outside(id) || blames_first) {
+      faults.report(
+          is_outside(id) || blames_first ? fault_kind::id_outside : fault_kind::ids_unsorted,
+          blames_first ? 0 : position, blames_first ? previous : id, previous, segment_count);
     }
     return id != previous;
   }
 };
 
 template <class Ids>
-struct check_first_id {
+struct check_lone_id {
   Ids ids;
-  std::int64_t n;
   changes_id changes;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
-    *changes.first_bad = n > 0 && changes.is_outside(detail::read(ids, 0)) ? 0 : n;
+    changes(0, detail::read(ids, 0), detail::read(ids, 0));
   }
 };
 
@@ -90,39 +94,21 @@ struct find_offset : present_ids {
   }
 };
 
-template <class Executor, class Ids>
-[[noreturn]] void fail_id(Executor& executor, const Ids& ids, std::int64_t bad,
-                          std::int64_t segment_count) {
-  const int128 id = detail::fetch_element(executor, ids, bad);
-  if (id < 0 || id >= segment_count) {
-    detail::fail<std::invalid_argument>("the id at position ", bad, ", ", id, ", is outside [0, ",
-                                        segment_count, ")");
-  }
-  detail::fail<std::invalid_argument>("ids are not sorted at position ", bad, ": ", id, " follows ",
-                                      detail::fetch_element(executor, ids, bad - 1));
-}
-
 template <class Executor, class Ids, class Allocate>
 built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
                            std::int64_t segment_count, const Allocate& allocate) {
-  const auto words = detail::make_scratch<std::uint32_t>(executor, ::cuda::ceil_div(n, 32));
-  const auto first_bad = detail::make_scratch<std::int64_t>(executor, 1);
-  const changes_id changes{segment_count, first_bad.data()};
-  executor.for_each(1, check_first_id<Ids>{ids, n, changes});
-  detail::mark_changes(executor, ids, n, changes, words.data());
-
-  const starts_per_word source{words.data(), ::cuda::ceil_div(n, 32), first_bad.data()};
-  const summed_counts<Executor> summed(executor, source.size);
-  const count_summary summary = detail::summarize(executor, source, summed.sums());
-  if (summary.remark < n) {
-    detail::fail_id(executor, ids, summary.remark, segment_count);
-  }
-  const auto count = static_cast<std::int64_t>(summary.sums.items);
-  const index_layout layout(segment_count, n, count, count < segment_count, allocate);
+  const scratch_bitmap<Executor> bitmap(executor, n);
+  const changes_id changes{segment_count, executor.faults()};
+  executor.for_each(n == 1 ? 1 : 0, check_lone_id<Ids>{ids, changes});
+  detail::mark_changes(executor, ids, changes, bitmap.bits());
+  const summed_counts<Executor> summed(executor, start_bitmap::words_for(n));
+  const std::int64_t count = detail::count_starts(executor, bitmap.bits(), summed.sums());
+  const index_layout layout =
+      index_layout(segment_count, n, count, count < segment_count).allocated(allocate);
   const std::int64_t groups = (segment_count >> id_group_shift) + 2;
   const auto memory =
       detail::make_scratch<std::int64_t>(executor, layout.has_empty ? (2 * count) + 1 + groups : 0);
-  detail::list_starts(executor, source, summed.sums(), layout,
+  detail::list_starts(executor, bitmap.bits(), summed.sums(), layout,
                       layout.has_empty ? memory.data() : layout.offsets);
   if (layout.has_empty) {
     const present_ids present{memory.data(), memory.data() + count + 1,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <thrust_ext/detail/core/errors.h>
+#include <thrust_ext/detail/index/ragged.h>
 #include <thrust_ext/detail/primitives/transform/stock.h>
-#include <thrust_ext/detail/segments/index.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -56,10 +56,10 @@ void sort_by_key_of(const thrust::execution_policy<Policy>& policy, Rows first, 
   using key = typename function::key;
   const auto sort = [&](auto keys, const auto& order) {
     const auto columns = detail::columns_of(first);
-    detail::run_sort(policy,
-                     sort_request<decltype(keys), no_columns, std::decay_t<decltype(columns)>>{
-                         keys, {}, columns, n},
-                     order);
+    detail::sort_rows(policy,
+                      sort_request<decltype(keys), no_columns, std::decay_t<decltype(columns)>>{
+                          keys, {}, columns, n},
+                      order);
   };
   // A row behind a proxy is a temporary, and a key that is not just numbers may point into it.
   if constexpr (std::is_lvalue_reference_v<reference_t<unwrapped_t<Rows>>> ||

@@ -42,10 +42,10 @@ void sort_each(const thrust::execution_policy<Policy>& policy, const Request& re
 template <class Executor, class Keys, class Order, class Table>
 void fill_top_table(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
   const std::int64_t n = table.segments.item_count();
-  const std::int64_t cells = table.segments.segment_count() * table.k;
+  const std::int64_t entries = table.segments.segment_count() * table.k;
   if constexpr (is_radix_sortable_v<Order, value_t<Keys>>) {
     if (n > 0 && table.k <= largest_selected_k &&
-        !detail::overlap_of(keys, n, table.positions, cells).exists) {
+        !detail::overlap_of(keys, n, table.positions, entries).exists) {
       THRUST_EXT_TRACE("top k: selected");
       if constexpr (is_host_executor_v<Executor>) {
         detail::select_top_k_on_host(executor, keys, order, table);

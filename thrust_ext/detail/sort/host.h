@@ -60,11 +60,12 @@ void find_permutation(Executor& executor, Keys keys, std::int64_t n, const Compa
     thrust::sequence(executor.policy(), permutation, permutation + n);
     const compare_rows<Keys, Compare> less{keys, compare};
     const std::int64_t length = detail::sort_share_length(executor, n);
-    detail::sort_shares(
-        executor, n, length, [&](const auto& serial, std::int64_t first, std::int64_t last) {
-          // Unlike std::sort, this stays in range even if the comparator is no order.
-          thrust::stable_sort(serial, permutation + first, permutation + last, less);
-        });
+    executor.for_each(::cuda::ceil_div(n, length), [&](std::int64_t share) {
+      // Unlike std::sort, this stays in range even if the comparator is no order.
+      thrust::stable_sort(thrust::cpp::par(executor_allocator<Executor>{&executor}),
+                          permutation + (share * length),
+                          permutation + lesser((share + 1) * length, n), less);
+    });
     const auto spare = detail::make_scratch<Index>(executor, n);
     detail::merge_shares(executor, permutation, spare.data(), n, length, less);
   }
@@ -98,9 +99,9 @@ void sort_columns_on_host(Executor& executor, std::int64_t n, Key* keys, Values*
     return detail::key_code<Order::descends(0)>(key) - least;
   };
   THRUST_EXT_TRACE("sort: direct");
-  detail::radix_sort_on_host(
-      executor, n, ::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]), code_of, keys,
-      ::cuda::std::get<0>(::cuda::std::make_tuple(values..., nullptr)));
+  detail::radix_sort_on_host(executor, n,
+                             ::cuda::std::bit_width(ranges.greatest[0] - ranges.least[0]), code_of,
+                             keys, detail::first_of(values..., nullptr));
 }
 
 template <class Executor, class Request, class Compare>

@@ -12,32 +12,18 @@
 #include <thrust/merge.h>
 #include <thrust/system/cpp/execution_policy.h>
 
-#include <exception>
-#include <mutex>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Lends a policy's allocator to one thread at a time.
-template <class Policy>
-struct shared_allocator {
+//! An executor's scratch, for the stock algorithm that one of its threads runs.
+template <class Executor>
+struct executor_allocator {
   using value_type = char;
 
-  Policy* policy;
-  std::mutex* mutex;
+  Executor* executor;
 
-  char* allocate(std::size_t bytes) const {
-    const std::scoped_lock lock(*mutex);
-    char* const block =
-        thrust::get_temporary_buffer<char>(*policy, static_cast<std::ptrdiff_t>(bytes)).first.get();
-    return block != nullptr ? block : throw std::bad_alloc();
-  }
-
-  void deallocate(char* block, std::size_t bytes) const {
-    const std::scoped_lock lock(*mutex);
-    thrust::return_temporary_buffer(*policy, thrust::pointer<char, Policy>(block),
-                                    static_cast<std::ptrdiff_t>(bytes));
-  }
+  char* allocate(std::size_t bytes) const { return executor->allocate(bytes); }
+  void deallocate(char* block, std::size_t bytes) const { executor->deallocate(block, bytes); }
 };
 
 //! The length of the shares that divide `n` items evenly among the threads.
@@ -50,48 +36,28 @@ std::int64_t sort_share_length(const host_executor<Policy>& /*executor*/, std::i
   return ::cuda::ceil_div(n, workers);
 }
 
-//! Calls `sort_share(serial_policy, first, last)` for each share of `length` items, in parallel.
-template <class Policy, class SortShare>
-void sort_shares(host_executor<Policy>& executor, std::int64_t n, std::int64_t length,
-                 const SortShare& sort_share) {
-  std::mutex mutex;
-  std::exception_ptr failure;
-  executor.for_each(::cuda::ceil_div(n, length), [&](std::int64_t share) {
-    try {
-      sort_share(thrust::cpp::par(shared_allocator<Policy>{&executor.policy(), &mutex}),
-                 share * length, lesser((share + 1) * length, n));
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      failure = std::current_exception();
-    }
-  });
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
-}
-
 //! The parts of two neighbouring shares that one thread merges.
-struct merge_piece {
+struct merge_task {
   std::int64_t left_first;
   std::int64_t left_last;
   std::int64_t right_first;
   std::int64_t right_last;
 };
 
-//! Cuts the merge of [first, middle) and [middle, last) into pieces of `length` items. Each cut is
-//! sought from the one before, so the pieces hold every item once even if `less` is no order, as
+//! Cuts the merge of [first, middle) and [middle, last) into tasks of `length` items. Each cut is
+//! sought from the one before, so the tasks hold every item once even if `less` is no order, as
 //! `<` is not among NaNs.
 template <class Items, class Less>
 void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_t last,
-               std::int64_t length, const Less& less, merge_piece* pieces) {
+               std::int64_t length, const Less& less, merge_task* tasks) {
   std::int64_t left = first;
   std::int64_t right = middle;
   while (left < middle || right < last) {
     const std::int64_t count = lesser(length, (middle - left) + (last - right));
-    const std::int64_t from_left = detail::first_above(
-        [&](std::int64_t i) { return less(items[right + count - 1 - i], items[left + i]); },
-        larger<std::int64_t>(count - (last - right), 0), lesser(count, middle - left), false);
-    *pieces++ = {left, left + from_left, right, right + (count - from_left)};
+    const std::int64_t from_left = detail::merge_path(
+        count, middle - left, last - right,
+        [&](std::int64_t r, std::int64_t l) { return less(items[right + r], items[left + l]); });
+    *tasks++ = {left, left + from_left, right, right + (count - from_left)};
     left += from_left;
     right += count - from_left;
   }
@@ -101,19 +67,19 @@ void cut_merge(Items items, std::int64_t first, std::int64_t middle, std::int64_
 template <class Executor, class Items, class Less>
 void merge_shares(Executor& executor, Items items, Items spare, std::int64_t n, std::int64_t length,
                   const Less& less) {
-  const std::int64_t piece_count = ::cuda::ceil_div(n, length);
-  const auto pieces = detail::make_scratch<merge_piece>(executor, piece_count);
+  const std::int64_t task_count = ::cuda::ceil_div(n, length);
+  const auto tasks = detail::make_scratch<merge_task>(executor, task_count);
   Items from = items;
   Items to = spare;
   for (std::int64_t share = length; share < n; share *= 2, std::swap(from, to)) {
     for (std::int64_t first = 0; first < n; first += 2 * share) {
       detail::cut_merge(from, first, lesser(first + share, n), lesser(first + (2 * share), n),
-                        length, less, pieces.data() + (first / length));
+                        length, less, tasks.data() + (first / length));
     }
-    executor.for_each(piece_count, [&](std::int64_t k) {
-      const merge_piece& piece = pieces.data()[k];
-      thrust::merge(thrust::seq, from + piece.left_first, from + piece.left_last,
-                    from + piece.right_first, from + piece.right_last, to + (k * length), less);
+    executor.for_each(task_count, [&](std::int64_t k) {
+      const merge_task& task = tasks.data()[k];
+      thrust::merge(thrust::seq, from + task.left_first, from + task.left_last,
+                    from + task.right_first, from + task.right_last, to + (k * length), less);
     });
   }
   if (from != items) {

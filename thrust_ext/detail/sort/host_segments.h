@@ -12,20 +12,22 @@ namespace detail {
 //! Calls `visit(segment, first, last)` for each segment with items, in parallel.
 template <class Executor, class Segments, class Visit>
 void for_each_filled_segment(Executor& executor, const Segments& segments, const Visit& visit) {
-  detail::sort_shares(executor, segments.item_count(), shortest_sort_share,
-                      [&](const auto& /*serial*/, std::int64_t share, std::int64_t share_end) {
-                        for (std::int64_t segment = segments.segment_of(share);;
-                             segment = segments.segment_after(segment)) {
-                          const std::int64_t first = segments.offset(segment);
-                          const std::int64_t last = segments.offset(segment + 1);
-                          if (first >= share) {
-                            visit(segment, first, last);
-                          }
-                          if (last >= share_end) {
-                            return;
-                          }
-                        }
-                      });
+  const std::int64_t n = segments.item_count();
+  executor.for_each(::cuda::ceil_div(n, shortest_sort_share), [&](std::int64_t number) {
+    const std::int64_t share = number * shortest_sort_share;
+    const std::int64_t share_end = lesser(share + shortest_sort_share, n);
+    for (std::int64_t segment = segments.segment_of(share);;
+         segment = segments.segment_after(segment)) {
+      const std::int64_t first = segments.offset(segment);
+      const std::int64_t last = segments.offset(segment + 1);
+      if (first >= share) {
+        visit(segment, first, last);
+      }
+      if (last >= share_end) {
+        return;
+      }
+    }
+  });
 }
 
 //! Puts `row` among the sorted rows in [first, place), after its equals.

@@ -2,21 +2,11 @@
 #pragma once
 
 #include <thrust_ext/detail/core/integer.h>
+#include <thrust_ext/detail/index/starts.h>
 #include <thrust_ext/detail/sort/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
-//! A bit for each position that starts a segment, as the first and all from `size` on do.
-struct start_words {
-  const std::uint32_t* words;
-  std::int64_t size;
-
-  THRUST_EXT_HOST_DEVICE std::uint32_t operator()(std::int64_t word) const {
-    const std::int64_t left = size - (word * 32);
-    return left <= 0 ? ~0U : words[word] | (word == 0 ? 1 : 0) | (left < 32 ? ~0U << left : 0);
-  }
-};
 
 //! Places in a block's window of positions.
 struct short_segment {
@@ -34,20 +24,20 @@ THRUST_EXT_HOST_DEVICE inline short_segment segment_around(int place, std::uint3
   return {first, (later != 0 ? place + 1 + ::cuda::std::countr_zero(later) : after) - first};
 }
 
-//! Where the element at `place` belongs in its piece. `goes_before(other, other_tie, own_tie)`
+//! Where the element at `place` belongs in its share. `goes_before(other, other_tie, own_tie)`
 //! compares the element at another place with it; of equal keys, the one with the lower tie does.
 //! If it `Unrolls`, it may also look at the place after the segment.
 THRUST_EXT_EITHER_SIDE
 template <bool Unrolls, class GoesBefore>
 THRUST_EXT_HOST_DEVICE int counted_place(short_segment segment, int place,
                                          const GoesBefore& goes_before) {
-  const int own = (place - segment.first) & (counted_piece - 1);
+  const int own = (place - segment.first) & (counted_share - 1);
   const int first = place - own;
   const int size = segment.first + segment.length - first;
   int found = first;
-  THRUST_EXT_UNROLL_BY(Unrolls ? counted_piece : 1)
-  for (int k = 0; k < counted_piece; ++k) {
-    // Leaving at any step would make the compiler count the steps, and not unroll short pieces.
+  THRUST_EXT_UNROLL_BY(Unrolls ? counted_share : 1)
+  for (int k = 0; k < counted_share; ++k) {
+    // Leaving at any step would make the compiler count the steps, and not unroll short shares.
     if ((!Unrolls || k % 2 == 1) && k >= size) {
       break;
     }
@@ -57,7 +47,7 @@ THRUST_EXT_HOST_DEVICE int counted_place(short_segment segment, int place,
   return lesser(found, first + size - 1);  // even if the element goes before itself
 }
 
-//! Where it belongs once the sorted pieces of `Width` places are merged in pairs.
+//! Where it belongs once the sorted shares of `Width` places are merged in pairs.
 THRUST_EXT_EITHER_SIDE
 template <bool Unrolls, int Width, class GoesBefore>
 THRUST_EXT_HOST_DEVICE int merged_place(short_segment segment, int place,
@@ -79,10 +69,15 @@ THRUST_EXT_HOST_DEVICE int merged_place(short_segment segment, int place,
   return place - (rank & Width) + (lesser(passed, last + 1) - sibling);
 }
 
+//! The rows of a tile, if each of a block's threads holds `each`.
+THRUST_EXT_HOST_DEVICE constexpr std::int64_t tile_rows(int each, int threads = merge_threads) {
+  return std::int64_t{each} * threads;
+}
+
 //! The list that takes a segment which is not short, if a thread holds `each` rows.
 THRUST_EXT_HOST_DEVICE constexpr int tile_class(std::int64_t length, int each) {
   int found = 0;
-  while (found + 1 < tile_classes && length > (32 << found) * std::int64_t{each}) {
+  while (found + 1 < tile_classes && length > gpu::tile_rows(each, 32 << found)) {
     ++found;
   }
   return found;
@@ -132,14 +127,12 @@ struct tile_list {
 //! The work of a sort within segments, but for its giants.
 struct tile_plan {
   int each;
-  start_words short_segments{nullptr, 0};
+  start_bitmap short_segments{};
   tile_list lists[tile_classes] = {};
   std::int64_t merged_rows = 0;  // in segments of several tiles
   std::int64_t longest = 0;
 
-  THRUST_EXT_HOST_DEVICE std::int64_t tile_size() const {
-    return std::int64_t{each} * merge_threads;
-  }
+  THRUST_EXT_HOST_DEVICE std::int64_t tile_size() const { return gpu::tile_rows(each); }
 };
 
 inline tile_plan plan_equal_segments(std::int64_t count, std::int64_t length, int each) {

@@ -1,12 +1,9 @@
-// From the arguments of a public sort to a request and an order, with the checks that need no data.
+// From the arguments of a public sort to a request, with the checks that need no data.
 #pragma once
 
 #include <thrust_ext/detail/core/conversion.h>
-#include <thrust_ext/detail/core/device_code.h>
-#include <thrust_ext/detail/core/errors.h>
-#include <thrust_ext/detail/core/operations.h>
 #include <thrust_ext/detail/iterator/columns.h>
-#include <thrust_ext/order.h>
+#include <thrust_ext/detail/sort/comparison.h>
 
 #include <cuda/std/functional>
 
@@ -46,6 +43,19 @@ struct no_hint {};
 template <class Indices>
 using written_index_t = std::conditional_t<is_stored_v<Indices>, value_t<Indices>, std::int64_t>;
 
+//! Makes a permutation that moves nothing. A flag in `only_if` can leave it as it is.
+template <class Index>
+struct number_rows {
+  Index* permutation;
+  const std::uint32_t* only_if = nullptr;
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t row) const {
+    if (only_if == nullptr || *only_if != 0) {
+      permutation[row] = static_cast<Index>(row);
+    }
+  }
+};
+
 template <class Index, class Indices>
 struct write_index {
   const Index* permutation;
@@ -54,76 +64,6 @@ struct write_index {
     detail::write(indices, i, static_cast<written_index_t<Indices>>(permutation[i]));
   }
 };
-
-template <class Compare>
-inline constexpr bool is_order_v = std::is_base_of_v<order_comparator<Compare>, Compare>;
-
-//! The order that `less` or `greater` stands for; any other comparator as it is.
-template <class Key, class Compare>
-auto as_order(const Compare& compare) {
-  constexpr bool takes_keys =
-      std::is_void_v<operand_t<Compare>> || std::is_same_v<operand_t<Compare>, Key>;
-  if constexpr (takes_keys && (is_less_v<Compare> || is_greater_v<Compare>)) {
-    return direction<is_greater_v<Compare>>{};
-  } else {
-    return compare;
-  }
-}
-
-template <class Compare, class Key>
-inline constexpr bool is_radix_sortable_v = is_order_v<Compare> && key_traits<Key>::has_codes;
-
-//! Makes the calls that an order object makes on a key, for `require_device_code`.
-struct use_fields {
-#ifdef __CUDACC__
-  template <class... Parts>
-  __device__ void operator()(const Parts&... parts) const {
-    (use(parts), ...);
-  }
-
-  template <class Key>
-  __device__ void use(const Key& key) const {
-    if constexpr (!std::is_same_v<plain_t<Key>, Key>) {
-      use(plain<Key>::get(key));
-    } else if constexpr (key_traits<Key>::is_tuple) {
-      ::cuda::std::apply(*this, key);
-    } else if constexpr (!has_code_v<Key>) {
-      static_cast<void>(key < key);
-    }
-  }
-#endif
-};
-
-template <bool OnGpu, class Compare, class Key>
-void require_key_comparison() {
-  detail::require_device_code<OnGpu, std::conditional_t<is_order_v<Compare>, use_fields, Compare>,
-                              const Key, const Key>();
-}
-
-//! Compares row numbers by their keys.
-template <class Keys, class Compare>
-struct compare_rows {
-  Keys keys;
-  mutable Compare compare;
-
-  THRUST_EXT_EITHER_SIDE
-  template <class Index>
-  THRUST_EXT_HOST_DEVICE bool operator()(Index a, Index b) const {
-    // References bind to stored keys without a copy, and to the values of proxies.
-    const value_t<Keys>& key_a = *(keys + static_cast<std::int64_t>(a));
-    const value_t<Keys>& key_b = *(keys + static_cast<std::int64_t>(b));
-    return compare(key_a, key_b);
-  }
-};
-
-template <class Keys, class Compare>
-constexpr bool require_order() {
-  if constexpr (is_order_v<Compare>) {
-    return detail::require_directions<Compare, value_t<Keys>>();
-  } else {
-    return true;
-  }
-}
 
 template <class Keys, class KeyColumns, class ValueColumns>
 constexpr bool require_outputs(const sort_request<Keys, KeyColumns, ValueColumns>* /*type*/) {

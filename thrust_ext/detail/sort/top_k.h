@@ -1,7 +1,7 @@
 // The table that `top_k_segments` fills: k positions for each segment, and -1 where it has too few.
 #pragma once
 
-#include <thrust_ext/detail/iterator/divisor.h>
+#include <thrust_ext/detail/core/divisor.h>
 #include <thrust_ext/detail/sort/request.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -13,8 +13,8 @@ struct top_table {
   Positions positions;
   std::int64_t k;
 
-  THRUST_EXT_HOST_DEVICE void set(std::int64_t cell, std::int64_t position) const {
-    detail::write(positions, cell, static_cast<written_index_t<Positions>>(position));
+  THRUST_EXT_HOST_DEVICE void set(std::int64_t entry, std::int64_t position) const {
+    detail::write(positions, entry, static_cast<written_index_t<Positions>>(position));
   }
 
   //! Writes one rank below k, and its share of the -1s.
@@ -26,19 +26,19 @@ struct top_table {
     }
   }
 
-  //! Fills a cell from the sorting permutation or, if that is null, only if its segment is empty.
+  //! Fills a entry from the sorting permutation or, if that is null, only if its segment is empty.
   template <class Index>
-  struct fill_cell {
+  struct fill_entry {
     top_table table;
     divisor width;
     const Index* permutation;
 
-    THRUST_EXT_HOST_DEVICE void operator()(std::int64_t cell) const {
-      const auto [segment, rank] = width.divide(cell);
+    THRUST_EXT_HOST_DEVICE void operator()(std::int64_t entry) const {
+      const auto [segment, rank] = width.divide(entry);
       const std::int64_t first = table.segments.offset(segment);
       const std::int64_t length = table.segments.offset(segment + 1) - first;
       if (permutation != nullptr || length == 0) {
-        table.set(cell, rank < length ? static_cast<std::int64_t>(permutation[first + rank]) : -1);
+        table.set(entry, rank < length ? static_cast<std::int64_t>(permutation[first + rank]) : -1);
       }
     }
   };
@@ -46,7 +46,7 @@ struct top_table {
   template <class Executor, class Index>
   void fill_from(const Executor& executor, const Index* permutation) const {
     executor.for_each(segments.segment_count() * k,
-                      fill_cell<Index>{*this, divisor(k), permutation});
+                      fill_entry<Index>{*this, divisor(k), permutation});
   }
 
   template <class Executor>

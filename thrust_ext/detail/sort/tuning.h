@@ -12,7 +12,7 @@ namespace detail {
 //! Shorter shares would not repay starting their threads.
 inline constexpr std::int64_t shortest_sort_share = 4096;
 inline constexpr int host_digit_bits = 8;
-//! One CPU thread sorts a segment up to this long, starting with insertion into short pieces.
+//! One CPU thread sorts a segment up to this long, starting with insertion into short shares.
 inline constexpr std::int64_t longest_serial_segment = 1 << 15;
 inline constexpr std::int64_t longest_insertion = 16;
 //! A larger k is taken from a whole sort. On a GPU each lane of a warp holds one of the best.
@@ -38,9 +38,9 @@ inline constexpr int radix_pass_bits = 8;
 //! Up to about here CUB sorts narrow keys in one block, and into the other buffer.
 inline constexpr std::int64_t longest_one_block_radix = 4096;
 
-//! Short segments are ranked many to a block, by counting within pieces and then merging those.
+//! Short segments are ranked many to a block, by counting within shares and then merging those.
 inline constexpr int longest_short_segment = 128;
-inline constexpr int counted_piece = 16;
+inline constexpr int counted_share = 16;
 inline constexpr int window_threads = 256;
 
 //! Longer ones get blocks of one warp, two, four or, as many as it takes, eight.

@@ -26,10 +26,8 @@ struct default_allocator<thrust::cuda::tag> {
   using type = gpu::lasting_allocator<std::int64_t>;
 };
 
-template <class Policy>
-gpu::lasting_allocator<std::int64_t> for_call(
-    const gpu::lasting_allocator<std::int64_t>& /*allocator*/,
-    const gpu::executor<Policy>& executor) {
+inline gpu::lasting_allocator<std::int64_t> for_call(
+    const gpu::lasting_allocator<std::int64_t>& /*allocator*/, const gpu_executor& executor) {
   return gpu::lasting_allocator<std::int64_t>(executor.stream());
 }
 #endif
@@ -84,8 +82,9 @@ class owned_array {
 
     ~block() {
 #ifdef __CUDACC__
-      [[maybe_unused]] const std::conditional_t<is_cuda_v<System>, gpu::relaxed_capture, char>
-          capture{};
+      [[maybe_unused]] const std::conditional_t<
+          is_cuda_v<System> && !std::is_same_v<allocator_type, gpu::lasting_allocator<T>>,
+          gpu::relaxed_capture, char> capture{};
 #endif
       detail::free_quietly([&] { allocator.deallocate(memory, count); });
     }

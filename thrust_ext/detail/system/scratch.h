@@ -28,47 +28,56 @@ T* align_for(void* block) {
                               (-reinterpret_cast<std::uintptr_t>(block) % alignof(T)));
 }
 
-//! From the allocator of an executor's policy.
-template <class T, class Policy>
-class policy_block {
+//! From a policy's allocator.
+template <class Policy>
+char* allocate_from(Policy& policy, std::size_t bytes) {
+  char* const block =
+      thrust::get_temporary_buffer<char>(policy, static_cast<std::ptrdiff_t>(bytes)).first.get();
+  return block != nullptr ? block : throw std::bad_alloc();
+}
+
+template <class Policy>
+void return_to(Policy& policy, char* block, std::size_t bytes) {
+  thrust::return_temporary_buffer(policy, thrust::pointer<char, Policy>(block),
+                                  static_cast<std::ptrdiff_t>(bytes));
+}
+
+//! Far below where a sum of sizes could overflow, and far above any memory.
+template <class T>
+std::size_t bytes_of(std::int64_t count) {
+  return count <= static_cast<std::int64_t>(PTRDIFF_MAX / 256 / sizeof(T)) ? count * sizeof(T)
+                                                                           : throw std::bad_alloc();
+}
+
+//! `count` places for a `T`, from an executor.
+template <class T, class Executor>
+class scratch {
  public:
-  template <class Executor>
-  policy_block(Executor& executor, std::int64_t count) : policy_(&executor.policy()) {
-    if (count > static_cast<std::int64_t>((PTRDIFF_MAX - alignof(T)) / sizeof(T))) {
-      throw std::bad_alloc();
-    }
-    if (count > 0) {
-      bytes_ = static_cast<std::ptrdiff_t>((count * sizeof(T)) + alignof(T));
-      block_ = thrust::get_temporary_buffer<char>(*policy_, bytes_).first;
-      if (block_.get() == nullptr) {
-        throw std::bad_alloc();
-      }
-    }
-  }
+  scratch(Executor& executor, std::int64_t count)
+      : executor_(&executor),
+        bytes_(count > 0 ? detail::bytes_of<T>(count) + alignof(T) : 0),
+        block_(count > 0 ? executor.allocate(bytes_) : nullptr) {}
 
-  policy_block(const policy_block&) = delete;
-  policy_block& operator=(const policy_block&) = delete;
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
 
-  ~policy_block() {
+  ~scratch() {
     if (bytes_ > 0) {
-      detail::free_quietly([&] { thrust::return_temporary_buffer(*policy_, block_, bytes_); });
+      detail::free_quietly([&] { executor_->deallocate(block_, bytes_); });
     }
   }
 
-  T* data() const { return detail::align_for<T>(block_.get()); }
+  T* data() const { return detail::align_for<T>(block_); }
 
  private:
-  Policy* policy_;
-  thrust::pointer<char, Policy> block_;
-  std::ptrdiff_t bytes_ = 0;
+  Executor* executor_;
+  std::size_t bytes_;
+  char* block_;
 };
 
 template <class T, class Executor>
-using scratch = typename Executor::template block<T>;
-
-template <class T, class Executor>
 scratch<T, Executor> make_scratch(Executor& executor, std::int64_t count) {
-  return scratch<T, Executor>(executor, count);
+  return {executor, count};
 }
 
 }  // namespace detail

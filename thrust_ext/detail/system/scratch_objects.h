@@ -37,10 +37,7 @@ class scratch_objects {
   scratch_objects& operator=(const scratch_objects&) = delete;
   ~scratch_objects() {
     if constexpr (!std::is_trivially_destructible_v<T>) {
-      detail::free_quietly([&] {
-        executor_->for_each(constructed_, destroy_one<T>{data()});
-        executor_->finish();
-      });
+      detail::free_quietly([&] { executor_->for_each(constructed_, destroy_one<T>{data()}); });
     }
   }
 
@@ -52,7 +49,7 @@ class scratch_objects {
       executor_->for_each(count_, construct_at);
       constructed_ = count_;
     } else {
-      // In order, because an exception cannot leave a parallel loop.
+      // In order, so that after an exception it is known which to destroy.
       for (; constructed_ < count_; ++constructed_) {
         construct_at(constructed_);
       }

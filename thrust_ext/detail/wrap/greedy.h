@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/core/device_code.h>
+#include <thrust_ext/detail/index/starts.h>
 #include <thrust_ext/detail/system/executor.h>
 #ifdef __CUDACC__
 #include <thrust_ext/detail/wrap/cuda/greedy.cuh>
@@ -35,23 +36,21 @@ struct next_by_fits {
   }
 };
 
-//! Sets a bit in `words` for each of `n` positions that starts a segment.
 template <class Executor, class Fits>
-void mark_greedy_heads([[maybe_unused]] Executor& executor, const Fits& fits, std::int64_t n,
-                       std::uint32_t* words) {
-  const next_by_fits<Fits> next_head{fits, n};
+void mark_greedy_heads([[maybe_unused]] Executor& executor, const Fits& fits,
+                       const start_bitmap& heads) {
+  const next_by_fits<Fits> next_head{fits, heads.size};
   if constexpr (is_host_executor_v<Executor>) {
-    std::fill_n(words, ::cuda::ceil_div(n, 32), 0);
-    for (std::int64_t head = 0, length = 1; head < n; head += length) {
-      words[head / 32] |= 1U << (head % 32);
+    executor.clear(heads.words, start_bitmap::words_for(heads.size));
+    for (std::int64_t head = 0, length = 1; head < heads.size; head += length) {
+      heads.words[head / 32] |= 1U << (head % 32);
       length = next_head(head, length) - head;
     }
   } else {
 #ifdef __CUDACC__
     detail::require_device_code<true, Fits, std::int64_t, std::int64_t>();
-    executor.run([&](const gpu::workspace& space) {
-      gpu::enqueue_greedy_heads(space, next_head, n, words);
-    });
+    executor.reserve(
+        [&](const gpu_executor& inner) { gpu::enqueue_greedy_heads(inner, next_head, heads); });
 #endif
   }
 }

@@ -44,7 +44,7 @@ bool sum_block(const Input& input, block_facts<typename Input::item_type>& facts
   }
   facts.can_skip = true;
   for (int i = 0; i < host_block; i += 32) {
-    facts.can_skip = facts.can_skip && input.breaks.word(i) == 0;
+    facts.can_skip = facts.can_skip && input.breaks.around(i) == 0;
   }
   return non_negative;
 }
@@ -63,7 +63,7 @@ class entry_table {
     using step_type = typename Input::step_type;
     const auto limit = clamp_to(input.step.strict_limit(), detail::sum_bound<sum_type>());
     const int max_items = input.step.local_max_items();
-    const bool has_breaks = input.breaks.exist();
+    const bool has_breaks = input.breaks.exists();
     unsigned front = 0;
     unsigned back = 0;
     sum_type prefix = 0;

@@ -2,28 +2,12 @@
 #pragma once
 
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
+#include <thrust_ext/detail/system/faults.h>
 #include <thrust_ext/detail/wrap/sinks.h>
 #include <thrust_ext/detail/wrap/step.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-//! A bit for each item whose key differs from the one before, or null without keys.
-struct key_breaks {
-  const std::uint32_t* words = nullptr;
-
-  THRUST_EXT_HOST_DEVICE bool exist() const { return words != nullptr; }
-  THRUST_EXT_HOST_DEVICE key_breaks from(std::int64_t position) const {
-    return {exist() ? words + (position / 32) : nullptr};
-  }
-  //! The bits of the 32 items around `position`.
-  THRUST_EXT_HOST_DEVICE std::uint32_t word(int position) const {
-    return exist() ? words[position >> 5] : 0;
-  }
-  THRUST_EXT_HOST_DEVICE bool at(int position) const {
-    return ((word(position) >> (position & 31)) & 1) != 0;
-  }
-};
 
 //! How a scan ended: the state after it, or the first sum that the output could not hold.
 template <class Item>
@@ -34,6 +18,14 @@ struct wrap_outcome {
   std::int64_t unfit_position = none;
 
   THRUST_EXT_HOST_DEVICE bool failed() const { return unfit_position != none; }
+
+  //! A scan that `checks_first` has written nothing.
+  THRUST_EXT_HOST_DEVICE void report(const fault_status& faults, bool checks_first) const {
+    if (failed()) {
+      faults.report_alone({fault_kind::unfit_sum, unfit_position, exact_number(state.sum), 0,
+                           checks_first ? 0 : unfit_position});
+    }
+  }
 };
 
 //! The input and output of a scan, or of the part of one from a multiple of 32 items on.
@@ -47,7 +39,7 @@ struct wrap_job {
 
   Step step;
   Items items;
-  key_breaks breaks;
+  start_bitmap breaks;  // where the key changes, if there are keys
   Sink sink;
 
   THRUST_EXT_HOST_DEVICE wrap_job from(std::int64_t position) const {
@@ -62,7 +54,7 @@ struct wrap_job {
     if (!Step::template is_ordinary<Sum>(start)) {
       return run_in<state_sum_t<item_type>, true>(start, length);
     }
-    if (breaks.exist() || step.is_capped(start)) {
+    if (breaks.exists() || step.is_capped(start)) {
       return run_in<Sum, true>(start, length);
     }
     // From here on mispredicted branches cost less than choices that wait for each comparison.
@@ -91,7 +83,7 @@ struct wrap_job {
       const bool forced = HasForcedCuts && (local.is_full(open, i) || own.breaks.at(i));
       const bool starts =
           local.template advance<WrapsRarely>(open, static_cast<Sum>(item), i, forced);
-      if (!own.sink.put(i, open.sum, starts)) {
+      if (!detail::put_step(own.sink, i, open.sum, starts)) {
         return {{open.sum, 0}, i};
       }
     }

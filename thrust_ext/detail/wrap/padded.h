@@ -1,7 +1,6 @@
 // The heads of segments that cost their item count times their largest item.
 #pragma once
 
-#include <thrust_ext/detail/core/atomic.h>
 #include <thrust_ext/detail/wrap/greedy.h>
 #include <thrust_ext/detail/wrap/loop.h>
 #include <thrust_ext/detail/wrap/max_tree.h>
@@ -21,14 +20,14 @@ template <class Index, class Items>
 struct store_padded_leaf {
   padded_step<value_t<Items>> step;
   Items items;
-  key_breaks breaks;
+  start_bitmap breaks;
   max_tree<Index, Index> tree;
-  std::int64_t* first_negative;
+  fault_status faults;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
     const int128 item = detail::read(items, i);
     if (item < 0) {
-      detail::atomic_lower(first_negative, i);
+      faults.report(fault_kind::negative_padded_item, i, item);
     }
     int128 most = step.limit < 0 ? 0 : lesser<std::int64_t>(step.max_items, tree.size);
     if (item > 0 && most > 0) {
@@ -59,16 +58,17 @@ struct next_by_padding {
   }
 };
 
-//! Returns the position of the first negative item, or `n`.
 template <class Items>
-std::int64_t mark_padded_on_host(const padded_step<value_t<Items>>& step, const Items& items,
-                                 key_breaks breaks, std::int64_t n, const head_sink& heads) {
+void mark_padded_on_host(const padded_step<value_t<Items>>& step, const Items& items,
+                         start_bitmap breaks, const start_bitmap& heads,
+                         const fault_status& faults) {
   std::uint64_t count = 0;
   std::uint64_t largest = 0;
-  for (std::int64_t i = 0; i < n; ++i) {
+  for (std::int64_t i = 0; i < heads.size; ++i) {
     const value_t<Items> item = detail::read(items, i);
     if (int128{item} < 0) {
-      return i;
+      faults.report(fault_kind::negative_padded_item, i, item);
+      return;
     }
     const auto bit = static_cast<int>(i % 32);
     largest = larger(largest, static_cast<std::uint64_t>(item));
@@ -77,40 +77,30 @@ std::int64_t mark_padded_on_host(const padded_step<value_t<Items>>& step, const 
                         breaks.from(i).at(bit);
     count = starts ? 1 : count + 1;
     largest = starts ? static_cast<std::uint64_t>(item) : largest;
-    heads.from(i).put(bit, 0, starts);
+    heads.put(i, starts);
   }
-  return n;
 }
 
-//! Sets a bit in `words` for each of `n` items that starts a segment.
 template <class Executor, class Items>
 void mark_padded_heads(Executor& executor, const padded_step<value_t<Items>>& step,
-                       const Items& items, key_breaks breaks, std::int64_t n,
-                       std::uint32_t* words) {
-  std::int64_t negative = n;
+                       const Items& items, start_bitmap breaks, const start_bitmap& heads) {
   if constexpr (is_host_executor_v<Executor>) {
-    negative = detail::mark_padded_on_host(step, items, breaks, n, {words});
+    detail::mark_padded_on_host(step, items, breaks, heads, executor.faults());
+    executor.finish();
   } else {
 #ifdef __CUDACC__
     const auto mark = [&](auto size) {
       using index = decltype(size);
-      return executor.run([&](gpu::workspace space) {
-        auto* const found = space.take<std::int64_t>(1);
-        const auto tree = gpu::take_tree<index>(space, size);
-        detail::store(space, found, n);
-        space.for_each(n, store_padded_leaf<index, Items>{step, items, breaks, tree, found});
-        gpu::enqueue_tree(space, tree, {});
-        gpu::enqueue_greedy_heads(space, next_by_padding<index>{tree}, n, words);
-        return space.fetch(found);
+      executor.reserve([&](gpu_executor inner) {
+        const auto tree = gpu::take_tree<index>(inner, size);
+        inner.for_each(size,
+                       store_padded_leaf<index, Items>{step, items, breaks, tree, inner.faults()});
+        gpu::enqueue_tree(inner, tree, {});
+        gpu::enqueue_greedy_heads(inner, next_by_padding<index>{tree}, heads);
       });
     };
-    negative = n <= longest_batch ? mark(static_cast<int>(n)) : mark(n);
+    heads.size <= longest_batch ? mark(static_cast<int>(heads.size)) : mark(heads.size);
 #endif
-  }
-  if (negative < n) {
-    detail::fail<std::invalid_argument>("wrap_padded takes no negative item, but that at position ",
-                                        negative, " is ",
-                                        detail::fetch_element(executor, items, negative));
   }
 }
 

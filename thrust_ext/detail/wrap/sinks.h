@@ -1,7 +1,8 @@
-// What a wrap-around scan can write: its sums, its heads, or nothing.
+// What a wrap-around scan can write: its sums, its heads into a `start_bitmap`, or nothing.
 #pragma once
 
 #include <thrust_ext/detail/core/sums.h>
+#include <thrust_ext/detail/index/starts.h>
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -10,7 +11,6 @@ namespace detail {
 //! Receives the running sums.
 template <class Output, class Item>
 struct sum_sink {
-  static constexpr bool takes_sums = true;
   using value_type = result_t<Output, wide_sum_t<Item>>;
 
   Output out;
@@ -21,7 +21,7 @@ struct sum_sink {
   }
 
   template <class Sum>
-  THRUST_EXT_HOST_DEVICE bool put(int position, Sum sum, bool /*starts*/) const {
+  THRUST_EXT_HOST_DEVICE bool put(int position, Sum sum) const {
     value_type result{};
     if (!detail::convert_exactly(sum, result)) {
       return false;
@@ -33,42 +33,36 @@ struct sum_sink {
   }
 };
 
+template <class Sink>
+inline constexpr bool takes_sums_v = false;
+template <class Output, class Item>
+inline constexpr bool takes_sums_v<sum_sink<Output, Item>> = true;
+
+//! Gives a sink what it takes of one item. Returns false if it cannot hold that.
+template <class Sink, class Sum>
+THRUST_EXT_HOST_DEVICE bool put_step([[maybe_unused]] const Sink& sink,
+                                     [[maybe_unused]] int position, [[maybe_unused]] Sum sum,
+                                     [[maybe_unused]] bool starts) {
+  if constexpr (takes_sums_v<Sink>) {
+    return sink.put(position, sum);
+  } else if constexpr (std::is_same_v<Sink, start_bitmap>) {
+    sink.put(position, starts);
+  }
+  return true;
+}
+
 //! The same job, but for sums that are only checked.
 template <class Job>
 THRUST_EXT_HOST_DEVICE Job only_checking(Job job) {
-  if constexpr (Job::sink_type::takes_sums) {
+  if constexpr (takes_sums_v<typename Job::sink_type>) {
     job.sink.writes = false;
   }
   return job;
 }
 
-//! Receives a bit for each item that starts a segment. Passes start on word boundaries, and store
-//! every word that they reach.
-struct head_sink {
-  static constexpr bool takes_sums = false;
-  using value_type = char;
-
-  std::uint32_t* words;
-
-  THRUST_EXT_HOST_DEVICE head_sink from(std::int64_t position) const {
-    return {words + (position / 32)};
-  }
-
-  template <class Sum>
-  THRUST_EXT_HOST_DEVICE bool put(int position, Sum /*sum*/, bool starts) const {
-    std::uint32_t& word = words[position / 32];
-    word = (position % 32 == 0 ? 0 : word) | (std::uint32_t{starts} << (position % 32));
-    return true;
-  }
-};
-
 //! For passes that only want the state.
 struct no_sink {
   THRUST_EXT_HOST_DEVICE static no_sink from(std::int64_t /*position*/) { return {}; }
-  template <class Sum>
-  THRUST_EXT_HOST_DEVICE bool put(int /*position*/, Sum /*sum*/, bool /*starts*/) const {
-    return true;
-  }
 };
 
 }  // namespace detail

@@ -56,7 +56,7 @@ inline constexpr int most_floats_for_host = 1 << 16;
 //! One visit of the replay.
 inline constexpr int shortest_chunk_shift = 6;
 //! Floats go to the host this many at a time, which stay in its cache.
-inline constexpr int host_piece = 1 << 18;
+inline constexpr int floats_per_copy = 1 << 18;
 
 // Block sizes. Warps of these kernels work alone, so blocks are as small as fills a processor
 // within its shared memory.
@@ -72,8 +72,8 @@ inline constexpr int link_warps = 4;
 //! A block builds a tree over 2^this nodes, with a thread for each four.
 inline constexpr int subtree_shift = 10;
 inline constexpr int subtree_threads = 1 << (subtree_shift - 2);
-//! A warp follows a piece of this many entries, four to a lane, to keep that many loads in flight.
-inline constexpr int piece_shift = 7;
+//! A warp follows a page of this many entries, four to a lane, to keep that many loads in flight.
+inline constexpr int page_shift = 7;
 inline constexpr int chain_threads = 128;
 inline constexpr int float_route_threads = 256;
 inline constexpr int crossing_threads = 128;

@@ -100,7 +100,11 @@ void reduce_pass(Executor& executor, const Items& items, const Index& index, Col
     if constexpr (std::is_same_v<Columns, one_column>) {
       detail::reduce_in_tiles<local>(
           executor, items, index, 1, sink, gpu::item_tile_size<Items, Index, fold_type>,
-          [&](const auto& ends) { gpu::reduce_item_tiles(executor, items, index, ends, sink); });
+          [&](const auto& ends) {
+            executor.launch(gpu::reduce_tiles<Items, Index, std::decay_t<decltype(ends)>, Sink>,
+                            gpu::blocks_for_tiles(ends.tile_count), gpu::fold_threads, items, index,
+                            ends, sink);
+          });
     } else {
       if constexpr (fold_type::commutes && is_uniform_v<Index>) {
         if (index.segment_count() == 1 &&
@@ -131,40 +135,12 @@ void scan_pass(Executor& executor, const Items& items, const Index& index, const
     executor.for_each(tiles, [&](std::int64_t tile) {
       detail::scan_tile_on_host<IsExclusive>(items, index, storage.ends(), sink, tile);
     });
+    executor.finish();
   } else {
 #ifdef __CUDACC__
     gpu::scan_items<IsExclusive>(executor, items, index, sink);
 #endif
   }
-}
-
-//! Runs `pass(sink)`, and throws for the first sum that the output cannot hold. If `checks_first`,
-//! that happens before anything is written.
-template <class Executor, class Sink, class Pass>
-void run_checked(Executor& executor, Sink sink, [[maybe_unused]] bool may_overflow,
-                 [[maybe_unused]] bool checks_first, const Pass& pass) {
-  if constexpr (Sink::is_checked) {
-    if (may_overflow) {
-      const auto position = detail::make_scratch<std::int64_t>(executor, 1);
-      const auto sum = detail::make_scratch<typename Sink::total>(executor, 1);
-      sink.unfit = {position.data(), sum.data()};
-      detail::store(executor, position.data(), sink.unfit.seeks);
-      sink.writes = !checks_first;
-      pass(sink);
-      if (const std::int64_t unfit = executor.fetch(position.data()); unfit != sink.unfit.seeks) {
-        sink.unfit.seeks = unfit;
-        sink.writes = false;
-        pass(sink);
-        detail::fail_unfit(Sink::fold_type::result_name, unfit, executor.fetch(sum.data()));
-      }
-      if (checks_first) {
-        sink.writes = true;
-        pass(sink);
-      }
-      return;
-    }
-  }
-  pass(sink);
 }
 
 template <class Fold, class = void>
@@ -190,67 +166,63 @@ struct join_directly {
 #endif
 };
 
-//! What reductions and scans share: the checks of types, overlap and sums around `pass(executor,
-//! items, sink)`. A scan may write where it reads if `is_scan`.
-template <class Policy, class Items, class Output, class Fold, class Pass>
-Output run_fold(const thrust::execution_policy<Policy>& policy, Items first,
-                std::int64_t item_count, const stretch_lengths& lengths, Output out_first,
-                std::int64_t result_count, const Fold& fold, bool is_scan, const Pass& pass) {
-  using sink_type = fold_sink<Fold, unwrapped_t<Output>>;
-  if constexpr (detail::require_writable<Output, typename sink_type::result>()) {
+template <class Policy, class Index, class Output, class Fold>
+constexpr bool require_foldable() {
+  if constexpr (std::is_same_v<Fold, no_fold>) {
+    return false;
+  } else {
+    return detail::require_reachable<Policy, typename Index::system>() &&
+           detail::require_writable<Output,
+                                    typename fold_sink<Fold, unwrapped_t<Output>>::result>();
+  }
+}
+
+enum class fold_kind : std::uint8_t { reduction, inclusive_scan, exclusive_scan };
+
+//! Every reduction and scan. A reduction has one result for each column of each segment of a
+//! row-major matrix whose rows `index` divides. Returns the end of the output.
+template <fold_kind Kind, class Policy, class Items, class Index, class Columns, class Output,
+          class Fold>
+Output fold_by_segment(const thrust::execution_policy<Policy>& policy, Items first,
+                       const Index& index, Columns columns, Output out, const Fold& fold) {
+  constexpr bool reduces = Kind == fold_kind::reduction;
+  const int128 results =
+      int128{reduces ? index.segment_count() : index.item_count()} * std::int64_t{columns};
+  if (reduces && results > INT64_MAX - index.item_count()) {
+    detail::fail<std::overflow_error>(index.item_count(), " items and ", results,
+                                      " results together pass 2^63 - 1");
+  }
+  const auto result_count = static_cast<std::int64_t>(results);
+  if constexpr (detail::require_foldable<Policy, Index, Output, Fold>()) {
     if constexpr (has_own_operation_v<Fold>) {
       detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, join_directly,
                                   decltype(Fold::operation), const typename Fold::local>();
     }
-    const sink_type sink{fold, detail::unwrap(out_first)};
-    const bool may_overflow = sink.may_overflow(lengths);
+    fold_sink<Fold, unwrapped_t<Output>> sink{fold, detail::unwrap(out)};
+    const bool may_overflow = sink.may_overflow(
+        {index.longest(), reduces ? index.may_have_empty() : Kind == fold_kind::exclusive_scan});
     auto executor = detail::make_executor<Output>(policy, may_overflow);
-    if (result_count > 0) {
-      const overlap shared = detail::overlap_of(first, item_count, out_first, result_count);
-      detail::with_safe_input(
-          executor, detail::unwrap(first), item_count,
-          is_scan ? shared.is_out_of_step : shared.exists, [&](const auto& items) {
-            detail::run_checked(executor, sink, may_overflow, shared.exists,
-                                [&](const sink_type& own) { pass(executor, items, own); });
-          });
+    if (result_count == 0) {
+      return out;
     }
+    sink.faults = may_overflow ? executor.faults() : fault_status{};
+    const std::int64_t n = index.item_count() * columns;
+    const overlap shared = detail::overlap_of(first, n, out, result_count);
+    detail::with_safe_input(
+        executor, detail::unwrap(first), n, reduces ? shared.exists : shared.is_out_of_step,
+        [&](const auto& items) {
+          // Where a refusal would lose input, a first pass only checks.
+          for (int pass = may_overflow && shared.exists ? 0 : 1; pass < 2; ++pass) {
+            sink.writes = pass == 1;
+            if constexpr (reduces) {
+              detail::reduce_pass(executor, items, index, columns, sink);
+            } else {
+              detail::scan_pass<Kind == fold_kind::exclusive_scan>(executor, items, index, sink);
+            }
+          }
+        });
   }
-  return out_first + result_count;
-}
-
-template <class Policy, class Items, class Output, class Pass>
-Output run_fold(const thrust::execution_policy<Policy>& /*policy*/, Items /*first*/,
-                std::int64_t /*item_count*/, const stretch_lengths& /*lengths*/, Output out_first,
-                std::int64_t /*result_count*/, no_fold /*fold*/, bool /*is_scan*/,
-                const Pass& /*pass*/) {
-  return out_first;
-}
-
-//! One result for each column of each segment of a row-major matrix whose rows `index` divides.
-template <class Policy, class Items, class Index, class Columns, class Output, class Fold>
-Output reduce_by_segment(const thrust::execution_policy<Policy>& policy, Items items,
-                         const Index& index, Columns columns, Output out, const Fold& fold) {
-  if (int128{index.segment_count()} * std::int64_t{columns} > INT64_MAX - index.item_count()) {
-    detail::fail<std::overflow_error>(index.item_count(), " items and ",
-                                      int128{index.segment_count()} * std::int64_t{columns},
-                                      " results together pass 2^63 - 1");
-  }
-  return detail::run_fold(policy, items, index.item_count() * columns,
-                          {index.longest(), index.may_have_empty()}, out,
-                          index.segment_count() * columns, fold, false,
-                          [&](auto& executor, const auto& safe, const auto& sink) {
-                            detail::reduce_pass(executor, safe, index, columns, sink);
-                          });
-}
-
-template <bool IsExclusive, class Policy, class Items, class Index, class Output, class Fold>
-Output scan_by_segment(const thrust::execution_policy<Policy>& policy, Items items,
-                       const Index& index, Output out, const Fold& fold) {
-  return detail::run_fold(policy, items, index.item_count(), {index.longest(), IsExclusive}, out,
-                          index.item_count(), fold, true,
-                          [&](auto& executor, const auto& safe, const auto& sink) {
-                            detail::scan_pass<IsExclusive>(executor, safe, index, sink);
-                          });
+  return out + result_count;
 }
 
 }  // namespace detail

@@ -29,7 +29,7 @@ struct extreme_rank_fold {
   using wide = std::int64_t;
   static constexpr bool commutes = false;
 
-  static constexpr const char* result_name = "rank";
+  static constexpr fault_kind unfit = fault_kind::unfit_rank;
 
   template <class Result>
   static bool may_overflow(const stretch_lengths& lengths) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <thrust_ext/detail/core/sums.h>
+#include <thrust_ext/detail/system/faults.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -32,7 +33,7 @@ struct sum_fold {
   using total = typename types::total;
   using wide = typename types::wide;
   static constexpr bool commutes = true;
-  static constexpr const char* result_name = "sum";
+  static constexpr fault_kind unfit = fault_kind::unfit_sum;
 
   total init;
 
@@ -73,7 +74,8 @@ struct extreme_fold {
   using wide = std::conditional_t<is_number_v<total>, total,
                                   std::conditional_t<is_whole_v<Item>, Item, widest_real_t<Item>>>;
   static constexpr bool commutes = true;
-  static constexpr const char* result_name = IsMaximum ? "maximum" : "minimum";
+  static constexpr fault_kind unfit =
+      IsMaximum ? fault_kind::unfit_maximum : fault_kind::unfit_minimum;
 
   total init;
 
@@ -129,7 +131,7 @@ struct plain_fold {
   using carry = T;
   using wide = T;
   static constexpr bool commutes = false;
-  static constexpr const char* result_name = "result";
+  static constexpr fault_kind unfit = fault_kind::unfit_result;
 
   Init init;
   mutable Operation operation;

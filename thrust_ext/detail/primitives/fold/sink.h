@@ -1,9 +1,10 @@
 // Where a fold's results go, and the check that the output holds them.
 #pragma once
 
-#include <thrust_ext/detail/core/atomic.h>
-#include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/iterator/read_spans.h>
+#include <thrust_ext/detail/iterator/write_span.h>
 #include <thrust_ext/detail/primitives/fold/folds.h>
+#include <thrust_ext/detail/system/faults.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -27,17 +28,6 @@ constexpr bool needs_check() {
   }
 }
 
-//! The first result that the output cannot hold. Threads agree only on its position, so its sum is
-//! noted by a second pass that `seeks` it.
-template <class Total>
-struct unfit_sum {
-  static constexpr std::int64_t none = INT64_MAX;
-
-  std::int64_t* position = nullptr;
-  Total* sum = nullptr;
-  std::int64_t seeks = none;
-};
-
 template <class Fold, class Output>
 struct fold_sink {
   using fold_type = Fold;
@@ -48,7 +38,7 @@ struct fold_sink {
 
   Fold fold;
   Output out;
-  unfit_sum<total> unfit{};
+  fault_status faults{};
   bool writes = true;
 
   bool may_overflow([[maybe_unused]] const stretch_lengths& lengths) const {
@@ -66,11 +56,11 @@ struct fold_sink {
       return detail::number_cast<result>(value);
     } else if constexpr (is_number_v<result>) {
       result converted{};
-      if (!detail::convert_result(value, converted) && is_checked) {
-        if (position == unfit.seeks) {
-          *unfit.sum = value;
+      [[maybe_unused]] const bool fits = detail::convert_result(value, converted);
+      if constexpr (is_checked) {
+        if (!fits) {
+          faults.report(Fold::unfit, position, value);
         }
-        detail::atomic_lower(unfit.position, position);
       }
       return converted;
     } else {

@@ -31,10 +31,8 @@ void transpose(Executor& executor, const Matrix& matrix, std::int64_t line_count
     });
   } else {
 #ifdef __CUDACC__
-    executor.enqueue([&](const gpu::workspace& space) {
-      space.launch(gpu::transpose_tiles<Matrix, Output, tiling_type>, tiling.tile_count(),
-                   gpu::transpose_threads, matrix, tiling, out);
-    });
+    executor.launch(gpu::transpose_tiles<Matrix, Output, tiling_type>, tiling.tile_count(),
+                    gpu::transpose_threads, matrix, tiling, out);
 #endif
   }
 }
@@ -44,12 +42,12 @@ template <class Executor, class Columns, class Index>
 void move_rows(Executor& executor, const Columns& columns, const Index* permutation,
                std::int64_t n) {
   if constexpr (is_host_executor_v<Executor>) {
-    const auto spare = detail::make_scratch<typename column_facts<Columns>::cell>(executor, n);
+    const auto spare = detail::make_scratch<typename column_facts<Columns>::room>(executor, n);
     detail::move_columns(executor, columns, permutation, n, spare.data());
   } else {
 #ifdef __CUDACC__
-    executor.run([&](const gpu::workspace& space) {
-      gpu::enqueue_move_rows(space, columns, n, [&](const gpu::workspace&) { return permutation; });
+    executor.reserve([&](const gpu_executor& inner) {
+      gpu::enqueue_move_rows(inner, columns, n, [&](const gpu_executor&) { return permutation; });
     });
 #endif
   }

@@ -21,7 +21,7 @@ struct column_facts<::cuda::std::tuple<Iterators...>> {
 
   //! Room for an element of any plain column.
   struct alignas(std::max({alignof(char),
-                           (is_plain<Iterators> ? alignof(value_t<Iterators>) : 1)...})) cell {
+                           (is_plain<Iterators> ? alignof(value_t<Iterators>) : 1)...})) room {
     char bytes[std::max({sizeof(char), (is_plain<Iterators> ? sizeof(value_t<Iterators>) : 1)...})];
   };
 };

@@ -1,7 +1,7 @@
 // Cuts a matrix into the tiles through which it is transposed.
 #pragma once
 
-#include <thrust_ext/detail/iterator/divisor.h>
+#include <thrust_ext/detail/core/divisor.h>
 #include <thrust_ext/detail/primitives/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -4,7 +4,7 @@
 // addresses, so in place of a stock call stored elements are copied only if that cannot be seen.
 #pragma once
 
-#include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/iterator/read_spans.h>
 
 #include <thrust/memory.h>
 

@@ -38,9 +38,11 @@ void transform_items(Executor& executor, std::int64_t n, const Output& out,
     });
   } else if (n > 0) {
 #ifdef __CUDACC__
-    executor.enqueue([&](const gpu::workspace& space) {
-      gpu::enqueue_transform<Passing>(space, n, out, operation, inputs...);
-    });
+    using transform_type = span_transform<Passing, Output, Operation, Inputs...>;
+    const transform_type transform(n, out, operation, inputs...);
+    executor.launch(gpu::transform_spans<transform_type>,
+                    ::cuda::ceil_div(transform.thread_count(), gpu::transform_threads),
+                    gpu::transform_threads, transform);
 #endif
   }
 }

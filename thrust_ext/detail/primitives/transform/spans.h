@@ -6,6 +6,7 @@
 // apart, and it reads that input once.
 #pragma once
 
+#include <thrust_ext/detail/iterator/write_span.h>
 #include <thrust_ext/detail/primitives/transform/arguments.h>
 #include <thrust_ext/detail/primitives/tuning.h>
 

@@ -20,7 +20,8 @@ struct add_valid_sums {
 //! do not add up to the layout's total give one segment of all items, and then empty ones.
 template <class Source>
 __global__ void __launch_bounds__(count_threads)
-    write_segments(Source source, tile_sums sums, index_layout layout, start_marks marks) {
+    write_segments(Source source, tile_sums sums, index_layout layout, start_bitmap starts,
+                   tile_sums word_sums) {
   using block_scan = cub::BlockScan<count_sums, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   using block_store = cub::BlockStore<std::int64_t, count_threads, counts_per_thread,
                                       cub::BLOCK_STORE_WARP_TRANSPOSE>;
@@ -35,12 +36,12 @@ __global__ void __launch_bounds__(count_threads)
   if (sums.total() == static_cast<std::uint64_t>(layout.item_count)) {
     block_scan(scan_storage)
         .ExclusiveScan(detail::sum_of(counts), before, before, add_valid_sums{});
-    offsets = detail::mark_segments(counts, first, before, layout, marks);
+    offsets = detail::mark_segments(counts, first, before, layout, starts, word_sums);
   } else {
     before = {first == 0 ? 0 : static_cast<std::uint64_t>(layout.item_count), 0};
     offsets = detail::mark_segments(
         vector<std::int64_t, counts_per_thread>{{first == 0 ? layout.item_count : 0}}, first,
-        before, layout, marks);
+        before, layout, starts, word_sums);
   }
   const std::int64_t left = layout.segment_count + 1 - (tile * count_tile);
   block_store(store_storage)
@@ -70,14 +71,14 @@ __device__ inline void list_round(std::uint32_t own, int earlier, int total,
 }
 
 //! A block to a tile of words. `starts` may be null.
-template <class Source>
+template <class Bitmap>
 __global__ void __launch_bounds__(count_threads)
-    list_starts(Source source, tile_sums sums, index_layout layout, std::int64_t* starts) {
+    list_starts(Bitmap marked, tile_sums sums, index_layout layout, std::int64_t* starts) {
   __shared__ int warp_totals[count_threads / warp_size];
   const std::int64_t first =
       (std::int64_t{blockIdx.x} * count_tile) + (warp_in_block() * warp_size * counts_per_thread);
   const auto words = detail::tabulate<counts_per_thread>(
-      [&](int k) { return source.word(first + (k * warp_size) + lane_index()); });
+      [&](int k) { return marked.word(first + (k * warp_size) + lane_index()); });
 
   typename cub::WarpScan<int>::TempStorage unused;
   int earlier[counts_per_thread];

@@ -28,19 +28,12 @@ __device__ inline chunk_place later_chunk(const tile_sums& offsets, std::uint64_
   return {tile, offsets(tile) + skipped < offsets(tile + 1) ? skipped : 0};
 }
 
-//! Kept out of line: it is long, and one thread runs it.
-template <class Source>
-__device__ __noinline__ void report(Source source, tile_sums offsets, std::uint64_t capacity,
-                                    status* result) {
-  *result = detail::check_counts(source, offsets, capacity);
-}
-
 //! The first `helpers` blocks share the later chunks of all tiles. Each other block takes the first
 //! chunk of one tile, last tile first, since the counts just summed are still in cache.
 template <class Counts, class Values, class Output>
 __global__ void THRUST_EXT_LAUNCH_BOUNDS(count_threads, expand_blocks_per_processor)
     expand_chunks(given_counts<Counts> source, Values values, Output out, std::uint64_t capacity,
-                  tile_sums offsets, unsigned helpers, status* result) {
+                  tile_sums offsets, unsigned helpers) {
   __shared__ chunk_place found[count_threads];
   const std::uint64_t total = offsets.total();
   const auto write = [&](const chunk_place& chunk) {
@@ -59,9 +52,6 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(count_threads, expand_blocks_per_proces
     return;
   }
 
-  if (thread_index() == 0) {
-    gpu::report(source, offsets, capacity, result);
-  }
   // Each thread looks up one of the block's windows, so that their searches overlap.
   const std::uint64_t stride = std::uint64_t{helpers} * expand_chunk;
   for (std::uint64_t base = std::uint64_t{blockIdx.x} * expand_chunk;
@@ -93,15 +83,15 @@ constexpr bool are_wide(const ::cuda::std::tuple<Values...>* /*values*/,
 
 //! Once `sums` is filled. Zips of contiguous columns are written column by column.
 template <class Counts, class Values, class Output>
-void enqueue_expand(const workspace& space, const given_counts<Counts>& source,
+void enqueue_expand(const gpu_executor& executor, const given_counts<Counts>& source,
                     const tile_sums& sums, const Values& values, const Output& out,
-                    std::int64_t capacity, status* result) {
+                    std::int64_t capacity) {
   const std::int64_t helpers = lesser<std::int64_t>(
       (capacity / expand_chunk) + 1, processor_count() * expand_helpers_per_processor);
   const auto launch_on = [&](auto from, auto to) {
-    space.launch(expand_chunks<Counts, decltype(from), decltype(to)>, sums.tiles + helpers,
-                 count_threads, source, from, to, static_cast<std::uint64_t>(capacity), sums,
-                 static_cast<unsigned>(helpers), result);
+    executor.launch(expand_chunks<Counts, decltype(from), decltype(to)>, sums.tiles + helpers,
+                    count_threads, source, from, to, static_cast<std::uint64_t>(capacity), sums,
+                    static_cast<unsigned>(helpers));
   };
   using value_columns = decltype(detail::columns_of(values));
   using out_columns = decltype(detail::columns_of(out));

@@ -159,8 +159,9 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
     if constexpr (std::is_same_v<early_t<Column>, char>) {
       return 0;
     } else {
-      return detail::load_vector<counts_per_thread>(::cuda::std::get<Column>(values_),
-                                                    first_ + own_first(), n_);
+      return detail::load_span<counts_per_thread>(::cuda::std::get<Column>(values_),
+                                                  first_ + own_first(), n_)
+          .unpacked();
     }
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/segments/counts.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
@@ -32,9 +32,6 @@ __global__ void __launch_bounds__(count_threads) sum_count_tiles(Source source, 
   }
   if (threadIdx.x == 0) {
     sums.ends[blockIdx.x] = whole;
-    if (blockIdx.x == 0) {
-      sums.ends[sums.tiles].items = static_cast<std::uint64_t>(source.remark());
-    }
   }
 }
 
@@ -60,17 +57,19 @@ __global__ void __launch_bounds__(count_threads)
 }
 
 template <class Source>
-void enqueue_count_sums(const workspace& space, const Source& source, const tile_sums& sums) {
-  space.launch(sum_count_tiles<Source>, sums.tiles, count_threads, source, sums);
+void enqueue_count_sums(const gpu_executor& executor, const check_total<Source>& check) {
+  const tile_sums& sums = check.sums;
+  executor.launch(sum_count_tiles<Source>, sums.tiles, count_threads, check.source, sums);
   if (sums.tiles > most_tiles_for_one_block) {
-    space.run_cub([&](void* storage, std::size_t& bytes) {
+    executor.run_cub([&](void* storage, std::size_t& bytes) {
       return cub::DeviceScan::InclusiveScan(storage, bytes, sums.ends, sums.ends, add_sums{},
-                                            sums.tiles, space.stream());
+                                            sums.tiles, executor.stream());
     });
   } else if (sums.tiles > 1) {
-    space.launch(scan_in_block<count_sums, add_sums>, 1, count_threads, sums.ends,
-                 static_cast<int>(sums.tiles), add_sums{});
+    executor.launch(scan_in_block<count_sums, add_sums>, 1, count_threads, sums.ends,
+                    static_cast<int>(sums.tiles), add_sums{});
   }
+  executor.for_each(1, check);
 }
 
 }  // namespace detail::gpu

@@ -50,7 +50,7 @@ direct_plan plan_direct_sort(const code_ranges<Key>& ranges, std::int64_t n, boo
     plan.shift = shifts ? least : 0;
   }
   // A small sort costs its launches, and merging needs one for each doubling of the smallest tile.
-  const std::int64_t tile = std::int64_t{merge_threads} * merge_items<uint4>;
+  const std::int64_t tile = gpu::tile_rows(merge_items<uint4>);
   const bool takes_one_block = sizeof(Key) <= 4 && n > tile && n <= longest_one_block_radix;
   plan.merges = (n <= tile << gpu::radix_passes(plan.bits) && !takes_one_block) ||
                 (plan.may_hold_nan && n < fewest_rows_to_find_ranges<Key>);
@@ -86,41 +86,41 @@ struct leads_differ {
   }
 };
 
-//! Sorts by bits [first_bit, last_bit). `payload` is of `cub::NullType` if there is none. Scratch
-//! was measured for `measured` rows.
+//! Sorts by bits [first_bit, last_bit). `payload` is of `cub::NullType` if there is none. The dry
+//! run had `measured` rows, which picks CUB's offset type and so its scratch.
 template <bool Descending, class Key, class Payload>
-void radix_sort_in_place(workspace space, Key* keys, Payload* payload, std::int64_t n,
+void radix_sort_in_place(gpu_executor executor, Key* keys, Payload* payload, std::int64_t n,
                          std::int64_t measured, int first_bit, int last_bit) {
   constexpr bool has_payload = !std::is_same_v<Payload, cub::NullType>;
-  cub::DoubleBuffer<Key> sorted(keys, space.take<Key>(n));
-  cub::DoubleBuffer<Payload> moved(payload, space.take<Payload>(has_payload ? n : 0));
+  cub::DoubleBuffer<Key> sorted(keys, executor.take<Key>(n));
+  cub::DoubleBuffer<Payload> moved(payload, executor.take<Payload>(has_payload ? n : 0));
   detail::with_index_type(measured, [&](auto index) {
     const auto count = static_cast<decltype(index)>(n);
-    space.run_cub([&](void* storage, std::size_t& bytes) {
+    executor.run_cub([&](void* storage, std::size_t& bytes) {
       using sort = cub::DeviceRadixSort;
       if constexpr (Descending) {
         return sort::SortPairsDescending(storage, bytes, sorted, moved, count, first_bit, last_bit,
-                                         space.stream());
+                                         executor.stream());
       } else {
         return sort::SortPairs(storage, bytes, sorted, moved, count, first_bit, last_bit,
-                               space.stream());
+                               executor.stream());
       }
     });
   });
-  space.copy(keys, sorted.Current(), n);
+  executor.copy(keys, sorted.Current(), n);
   if constexpr (has_payload) {
-    space.copy(payload, moved.Current(), n);
+    executor.copy(payload, moved.Current(), n);
   }
 }
 
 //! Sorts `keys` in place, and with them at most one column of words.
 template <bool Descending, class Key, class... Payload>
-void sort_in_place(const workspace& space, const direct_plan& plan, std::int64_t n, Key* keys,
+void sort_in_place(const gpu_executor& executor, const direct_plan& plan, std::int64_t n, Key* keys,
                    Payload*... payload) {
   const carried_rows<::cuda::std::tuple<Key*, Payload*...>, direction<Descending>> rows{
       {keys, payload...}, {}};
   if (plan.merges) {
-    gpu::enqueue_merge_sort(space, rows, n);
+    gpu::enqueue_merge_sort(executor, rows, n);
     return;
   }
   const std::int64_t all = n;
@@ -128,34 +128,33 @@ void sort_in_place(const workspace& space, const direct_plan& plan, std::int64_t
   auto* const words = reinterpret_cast<word*>(keys);
   const auto shift = static_cast<word>(Descending ? plan.shift : -plan.shift);
   if constexpr (is_real_v<Key>) {
-    n = plan.may_hold_nan ? gpu::set_nans_aside(space, keys, n, payload..., keys) : n;
+    n = plan.may_hold_nan ? gpu::set_nans_aside(executor, keys, n, payload..., keys) : n;
   } else if (shift != 0) {
-    space.trace("sort: shifted keys");
-    space.for_each(n, add_in_place<word>{words, shift});
+    executor.trace("sort: shifted keys");
+    executor.for_each(n, add_in_place<word>{words, shift});
   }
-  const auto sort_bits = [&](const workspace& inner, int count) {
-    auto* const values = ::cuda::std::get<0>(
-        ::cuda::std::make_tuple(payload..., static_cast<cub::NullType*>(nullptr)));
+  const auto sort_bits = [&](const gpu_executor& inner, int count) {
+    auto* const values = detail::first_of(payload..., static_cast<cub::NullType*>(nullptr));
     gpu::radix_sort_in_place<Descending>(inner, keys, values, n, all, plan.bits - count, plan.bits);
   };
   bool is_sorted = n == 0;
   if constexpr (sizeof(Key) == 8) {
-    const auto sort_lead = [&](const workspace& inner, int lead, std::uint32_t* changes) {
+    const auto sort_lead = [&](const gpu_executor& inner, int lead, const start_bitmap& changes) {
       sort_bits(inner, lead);
-      detail::mark_changes(inner, words, n, leads_differ<Key>{plan.bits - lead}, changes);
+      detail::mark_changes(inner, words, leads_differ<Key>{plan.bits - lead}, changes);
     };
     is_sorted = is_sorted ||
                 (plan.may_wait &&
-                 gpu::sort_by_lead_and_ties(space, {n, plan.bits, 0},
+                 gpu::sort_by_lead_and_ties(executor, {n, plan.bits, 0},
                                             leading_code<Descending, Key>{keys, 64 - plan.bits},
                                             sort_lead, [&] { return rows; }));
   }
   if (!is_sorted) {
-    space.trace("sort: all bits");
-    sort_bits(space, plan.bits);
+    executor.trace("sort: all bits");
+    sort_bits(executor, plan.bits);
   }
   if constexpr (!is_real_v<Key>) {
-    space.for_each(shift != 0 ? n : 0, add_in_place<word>{words, static_cast<word>(-shift)});
+    executor.for_each(shift != 0 ? n : 0, add_in_place<word>{words, static_cast<word>(-shift)});
   }
 }
 
@@ -173,36 +172,36 @@ Word* payload_in_place(const Columns& columns, const Key* keys) {
 }
 
 template <bool Descending, class Key, class Columns>
-void enqueue_direct_sort(workspace space, const direct_plan& plan, std::int64_t n, Key* stored,
-                         const Columns& values) {
-  space.trace("sort: direct");
+void enqueue_direct_sort(gpu_executor executor, const direct_plan& plan, std::int64_t n,
+                         Key* stored, const Columns& values) {
+  executor.trace("sort: direct");
   auto* const keys = reinterpret_cast<typename direct_key<Key>::type*>(stored);
   using layout = record_layout<Columns>;
   if constexpr (layout::column_count == 0) {
-    gpu::sort_in_place<Descending>(space, plan, n, keys);
+    gpu::sort_in_place<Descending>(executor, plan, n, keys);
   } else if constexpr (layout::plan.packs_all && layout::bytes <= 8) {
     using word = typename layout::word;
     word* const column = gpu::payload_in_place<word>(values, keys);
-    word* const payload = column != nullptr ? column : space.take<word>(n);
+    word* const payload = column != nullptr ? column : executor.take<word>(n);
     const std::int64_t packed = column != nullptr ? 0 : n;
-    space.for_each(packed, pack_row<Columns>{values, payload});
-    gpu::sort_in_place<Descending>(space, plan, n, keys, payload);
-    space.for_each(packed, unpack_row<Columns>{payload, values});
+    executor.for_each(packed, pack_row<Columns>{values, payload});
+    gpu::sort_in_place<Descending>(executor, plan, n, keys, payload);
+    executor.for_each(packed, unpack_row<Columns>{payload, values});
   } else {
     // Values that the keys are no part of can be saved afterwards, in the sort's own scratch.
     const bool are_apart = ::cuda::std::apply(
         [&](const auto&... column) { return (detail::are_apart(column, n, stored, n) && ...); },
         values);
     detail::with_index_type(n, [&](auto index) {
-      auto* const permutation = space.take<decltype(index)>(n);
-      const auto sort = [&](const workspace& inner) {
+      auto* const permutation = executor.take<decltype(index)>(n);
+      const auto sort = [&](const gpu_executor& inner) {
         inner.for_each(n, number_rows<decltype(index)>{permutation});
         gpu::sort_in_place<Descending>(inner, plan, n, keys, permutation);
       };
       if (are_apart) {
-        sort(space);
+        sort(executor);
       }
-      gpu::enqueue_move_rows(space, values, n, [&](const workspace& inner) {
+      gpu::enqueue_move_rows(executor, values, n, [&](const gpu_executor& inner) {
         if (!are_apart) {
           sort(inner);
         }

@@ -1,8 +1,8 @@
 // What the comparing kernels sort. They take *rows*: an object that loads a position as an
 // `element`, compares two of those with `less`, and stores one at its place in the sorted segment.
 //
-// Only the library's own orders are trusted. Under any other comparator the kernels check that they
-// lose no element, and set a flag if they would.
+// Only the library's own orders are known to be orders. Under any other comparator the kernels
+// check that they lose no element, and set a flag if they would.
 #pragma once
 
 #include <thrust_ext/detail/sort/request.h>
@@ -105,9 +105,9 @@ struct carried_rows {
   using layout = record_layout<Columns>;
   using key = value_t<::cuda::std::tuple_element_t<0, Columns>>;
   using element = typename layout::record;
-  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
+  static constexpr bool has_known_order = is_radix_sortable_v<Compare, key>;
   static constexpr bool is_carried = true;
-  static constexpr bool has_short_number = is_trusted && key_traits<key>::bits <= 96;
+  static constexpr bool has_short_number = has_known_order && key_traits<key>::bits <= 96;
 
   Columns columns;
   mutable Compare compare;
@@ -160,7 +160,7 @@ struct bare_row {
 //! Keys travel with their row numbers if scratch allows two copies of both. Others stay where they
 //! are and are compared there.
 template <class Key, class Index>
-inline constexpr bool travels_v =
+inline constexpr bool key_fits_element_v =
     std::is_trivially_destructible_v<Key> && std::is_default_constructible_v<Key> &&
     std::is_copy_assignable_v<Key> && sizeof(Key) <= 16 &&
     (2 * sizeof(keyed_row<Key, Index>)) + sizeof(Index) <= sizeof(Key) + 32;
@@ -170,12 +170,13 @@ inline constexpr bool travels_v =
 template <class Keys, class Index, class Compare>
 struct numbered_rows {
   using key = value_t<Keys>;
-  static constexpr bool is_trusted = is_radix_sortable_v<Compare, key>;
+  static constexpr bool has_known_order = is_radix_sortable_v<Compare, key>;
   static constexpr bool is_carried = false;
-  using travelling = std::conditional_t<is_trusted, packed_number_t<key>, key>;
-  static constexpr bool has_key = travels_v<travelling, Index>;
-  static constexpr bool has_short_number = is_trusted && has_key && key_traits<key>::bits <= 96;
-  using element = std::conditional_t<has_key, keyed_row<travelling, Index>, bare_row<Index>>;
+  using held_key = std::conditional_t<has_known_order, packed_number_t<key>, key>;
+  static constexpr bool has_key = key_fits_element_v<held_key, Index>;
+  static constexpr bool has_short_number =
+      has_known_order && has_key && key_traits<key>::bits <= 96;
+  using element = std::conditional_t<has_key, keyed_row<held_key, Index>, bare_row<Index>>;
 
   compare_rows<Keys, Compare> by_key;
   Index* permutation;
@@ -187,7 +188,7 @@ struct numbered_rows {
     const Index row = refines ? permutation[position] : static_cast<Index>(position);
     if constexpr (!has_key) {
       return {row};
-    } else if constexpr (!is_trusted) {
+    } else if constexpr (!has_known_order) {
       return {detail::read(by_key.keys, static_cast<std::int64_t>(row)), row};
     } else {
       const key own = detail::read(by_key.keys, static_cast<std::int64_t>(row));
@@ -199,12 +200,12 @@ struct numbered_rows {
     permutation[to.first + to.rank] = sorted.row;
   }
 
-  __device__ static travelling number_of(const element& row) { return row.key; }
+  __device__ static held_key number_of(const element& row) { return row.key; }
 
   __device__ bool less(const element& a, const element& b) const {
     if constexpr (!has_key) {
       return by_key(a.row, b.row);
-    } else if constexpr (is_trusted) {
+    } else if constexpr (has_known_order) {
       return a.key < b.key;
     } else {
       return by_key.compare(a.key, b.key);

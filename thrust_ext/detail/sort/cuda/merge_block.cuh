@@ -1,6 +1,7 @@
 // Sorting and merging one tile in shared memory, by a block of any number of warps.
 #pragma once
 
+#include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/sort/tuning.h>
 #include <thrust_ext/detail/sort/cuda/elements.cuh>
 #include <thrust_ext/detail/system/cuda/launch.cuh>
@@ -15,7 +16,8 @@ class merge_block {
   static constexpr int each = rows_per_thread<Rows>;
 
   static launch_shape shape(int threads) {
-    return {threads, threads * ((each * sizeof(element)) + (Rows::is_trusted ? 0 : sizeof(int)))};
+    return {threads,
+            threads * ((each * sizeof(element)) + (Rows::has_known_order ? 0 : sizeof(int)))};
   }
 
   //! The kernel must have been launched with `shape`.
@@ -53,17 +55,12 @@ class merge_block {
     element merged[each];
     if (place < end) {
       const int before = place - left;
-      int taken = larger(before - (end - middle), 0);
-      for (int most = lesser(before, middle - left); taken < most;) {
-        const int probe = (taken + most) / 2;
-        const bool is_past =
-            rows_.less(staged_[middle + before - 1 - probe], staged_[left + probe]);
-        most = is_past ? probe : most;
-        taken = is_past ? taken : probe + 1;
-      }
+      const int taken = detail::merge_path(before, middle - left, end - middle, [&](int r, int l) {
+        return rows_.less(staged_[middle + r], staged_[left + l]);
+      });
       left += taken;
       right += before - taken;
-      if constexpr (!Rows::is_trusted) {
+      if constexpr (!Rows::has_known_order) {
         starts[threadIdx.x] = left;
       }
       element from_left = staged_[lesser(left, end - 1)];
@@ -79,7 +76,7 @@ class merge_block {
       }
     }
     synchronize(threads);
-    if constexpr (!Rows::is_trusted) {
+    if constexpr (!Rows::has_known_order) {
       loses_ = loses_ || (place + each < end && starts[threadIdx.x + 1] != left);
     }
     put(merged, end);
@@ -89,7 +86,7 @@ class merge_block {
   //! The tile is then still stored if it `must` be.
   template <class PutAt>
   __device__ void store(std::uint32_t* broken, bool must, const PutAt& put_at) const {
-    if (__syncthreads_or(static_cast<int>(loses_)) != 0 && !Rows::is_trusted) {
+    if (__syncthreads_or(static_cast<int>(loses_)) != 0 && !Rows::has_known_order) {
       *broken = 1;
       if (!must) {
         return;

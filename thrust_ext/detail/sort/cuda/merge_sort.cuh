@@ -6,11 +6,10 @@
 // and 3.4.2. A comparator that is no order may make it repeat elements, but never invent one.
 #pragma once
 
-#include <thrust_ext/detail/core/errors.h>
 #include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/sort/lengths.h>
 #include <thrust_ext/detail/sort/cuda/merge_block.cuh>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -35,7 +34,7 @@ template <class Rows>
 __global__ void __launch_bounds__(merge_threads)
     sort_tiles(Rows rows, tile_list tiles, typename Rows::element* out, std::uint32_t* broken) {
   const sort_tile tile = tiles(blockIdx.x);
-  const std::int64_t size = std::int64_t{blockDim.x} * rows_per_thread<Rows>;
+  const std::int64_t size = gpu::tile_rows(rows_per_thread<Rows>, static_cast<int>(blockDim.x));
   const std::int64_t done = tile.number * size;
   merge_block<Rows> block(rows, static_cast<int>(blockDim.x),
                           static_cast<int>(lesser(tile.length - done, size)));
@@ -44,34 +43,36 @@ __global__ void __launch_bounds__(merge_threads)
   gpu::store_tile(block, rows, tile, done, tile.length <= size, out, broken);
 }
 
-//! How many of the first `before` merged elements come from the left share. One thread searches, or
-//! a whole warp if there are as many `Probes`.
-template <int Probes, class Rows>
+//! A `search` for `merge_path` by a whole warp, which probes 32 places at a time.
+struct warp_search {
+  template <class Holds>
+  __device__ std::int64_t operator()(const Holds& holds, std::int64_t first,
+                                     std::int64_t last) const {
+    while (first < last) {
+      const std::int64_t step = ::cuda::ceil_div(last - first, std::int64_t{warp_size});
+      const std::int64_t probe = first + (lane_index() * step);
+      const int passed =
+          ::cuda::std::countr_one(__ballot_sync(all_lanes, probe < last && !holds(probe)));
+      last = lesser(last, first + (passed * step));
+      first += passed == 0 ? 0 : ((passed - 1) * step) + 1;
+    }
+    return first;
+  }
+};
+
+//! How many of the first `before` merged elements come from the left share.
+template <class Search, class Rows>
 __device__ std::int64_t split_merge(const Rows& rows, const typename Rows::element* from,
                                     const share_pair& pair, std::int64_t before) {
   const auto* const left = from + pair.slot;
-  const auto is_past = [&](std::int64_t probe) {
-    return rows.less(left[pair.left + before - 1 - probe], left[probe]);
-  };
-  std::int64_t taken = larger<std::int64_t>(before - pair.right, 0);
-  std::int64_t most = lesser(before, pair.left);
-  if constexpr (Probes == 1) {
-    return detail::first_above(is_past, taken, most, false);
-  } else {
-    while (taken < most) {
-      const std::int64_t step = ::cuda::ceil_div(most - taken, std::int64_t{Probes});
-      const std::int64_t probe = taken + (lane_index() * step);
-      const int passed =
-          ::cuda::std::countr_one(__ballot_sync(all_lanes, probe < most && !is_past(probe)));
-      most = lesser(most, taken + (passed * step));
-      taken += passed == 0 ? 0 : ((passed - 1) * step) + 1;
-    }
-    return taken;
-  }
+  return detail::merge_path(
+      before, pair.left, pair.right,
+      [&](std::int64_t r, std::int64_t l) { return rows.less(left[pair.left + r], left[l]); },
+      Search{});
 }
 
 template <class Rows>
-inline constexpr std::int64_t tile_size = std::int64_t{merge_threads} * rows_per_thread<Rows>;
+inline constexpr std::int64_t tile_size = gpu::tile_rows(rows_per_thread<Rows>);
 
 template <class Rows>
 struct split_tile {
@@ -83,13 +84,13 @@ struct split_tile {
 
   __device__ void operator()(std::int64_t i) const {
     const share_pair pair(tiles(static_cast<std::uint32_t>(i)), share_tiles, tile_size<Rows>);
-    splits[i] = gpu::split_merge<1>(rows, from, pair, pair.before);
+    splits[i] = gpu::split_merge<binary_search>(rows, from, pair, pair.before);
   }
 };
 
 //! Rows that a bad comparator could lose are overwritten only once every block has checked.
 template <class Rows>
-inline constexpr bool stores_late_v = Rows::is_carried && !Rows::is_trusted;
+inline constexpr bool stores_late_v = Rows::is_carried && !Rows::has_known_order;
 
 //! `known` holds the split at each tile's start, or is null.
 template <class Rows>
@@ -109,7 +110,7 @@ __global__ void __launch_bounds__(merge_threads)
   if (warp_in_block() < 2) {
     const std::int64_t before = pair.before + (warp_in_block() * count);
     const std::int64_t split = known == nullptr || before == pair.left + pair.right
-                                   ? gpu::split_merge<warp_size>(rows, from, pair, before)
+                                   ? gpu::split_merge<warp_search>(rows, from, pair, before)
                                    : known[blockIdx.x + warp_in_block()];
     if (lane_index() == 0) {
       splits[warp_in_block()] = split;
@@ -118,7 +119,7 @@ __global__ void __launch_bounds__(merge_threads)
   __syncthreads();
   const auto lefts =
       static_cast<int>(larger<std::int64_t>(lesser<std::int64_t>(splits[1] - splits[0], count), 0));
-  if (!Rows::is_trusted && lefts != splits[1] - splits[0]) {
+  if (!Rows::has_known_order && lefts != splits[1] - splits[0]) {
     *broken = 1;
   }
   const auto* const left = from + (pair.slot + splits[0] + thread_in_block());
@@ -146,71 +147,68 @@ struct store_unless_broken {
 
 //! Sorts the plan's tiles, which for rows that are stored late are those of one segment.
 template <class Rows>
-void enqueue_merge_sort(workspace space, const Rows& rows, const tile_plan& plan,
+void enqueue_merge_sort(gpu_executor executor, const Rows& rows, const tile_plan& plan,
                         std::uint32_t* broken = nullptr) {
-  auto* from = space.take<typename Rows::element>(plan.merged_rows);
-  auto* to = space.take<typename Rows::element>(plan.merged_rows);
+  auto* from = executor.take<typename Rows::element>(plan.merged_rows);
+  auto* to = executor.take<typename Rows::element>(plan.merged_rows);
   for (int k = 0; k < tile_classes; ++k) {
     if (plan.lists[k].count > 0) {
-      space.trace("sort: tiles");
-      space.launch(sort_tiles<Rows>, plan.lists[k].count, merge_block<Rows>::shape(warp_size << k),
-                   rows, plan.lists[k], from, broken);
+      executor.trace("sort: tiles");
+      executor.launch(sort_tiles<Rows>, plan.lists[k].count,
+                      merge_block<Rows>::shape(warp_size << k), rows, plan.lists[k], from, broken);
     }
   }
   const tile_list& tiles = plan.lists[tile_classes - 1];
   const bool splits_first = plan.merged_rows >= fewest_rows_to_split_first;
-  auto* const splits = space.take<std::int64_t>(splits_first ? tiles.count : 0);
+  auto* const splits = executor.take<std::int64_t>(splits_first ? tiles.count : 0);
   for (std::int64_t share = 1; share * plan.tile_size() < plan.longest; share *= 2) {
-    space.trace("sort: merge");
-    space.for_each(splits_first ? tiles.count : 0,
-                   split_tile<Rows>{rows, tiles, share, from, splits});
-    space.launch(merge_tiles<Rows>, tiles.count, merge_block<Rows>::shape(merge_threads), rows,
-                 tiles, share, splits_first ? splits : nullptr, from, to, broken);
+    executor.trace("sort: merge");
+    executor.for_each(splits_first ? tiles.count : 0,
+                      split_tile<Rows>{rows, tiles, share, from, splits});
+    executor.launch(merge_tiles<Rows>, tiles.count, merge_block<Rows>::shape(merge_threads), rows,
+                    tiles, share, splits_first ? splits : nullptr, from, to, broken);
     std::swap(from, to);
   }
   if constexpr (stores_late_v<Rows>) {
-    space.for_each(plan.merged_rows, store_unless_broken<Rows>{rows, from, broken});
+    executor.for_each(plan.merged_rows, store_unless_broken<Rows>{rows, from, broken});
   }
 }
 
 template <class Rows>
-void enqueue_merge_sort(const workspace& space, const Rows& rows, std::int64_t n,
+void enqueue_merge_sort(const gpu_executor& executor, const Rows& rows, std::int64_t n,
                         std::uint32_t* broken = nullptr) {
-  gpu::enqueue_merge_sort(space, rows, gpu::plan_equal_segments(1, n, rows_per_thread<Rows>),
+  gpu::enqueue_merge_sort(executor, rows, gpu::plan_equal_segments(1, n, rows_per_thread<Rows>),
                           broken);
 }
 
-template <class Index>
-struct number_rows {
-  Index* permutation;
-  const std::uint32_t* only_if = nullptr;
+struct report_no_order {
+  const std::uint32_t* broken;
+  fault_status faults;
 
-  __device__ void operator()(std::int64_t row) const {
-    if (only_if == nullptr || *only_if != 0) {
-      permutation[row] = static_cast<Index>(row);
+  __device__ void operator()(std::int64_t /*only*/) const {
+    if (*broken != 0) {
+      faults.report_alone({fault_kind::no_order});
     }
   }
 };
 
-//! Runs `sort(space, broken)` on `rows`. If their comparator proves to be no order, a call that
-//! `reports` throws, and otherwise a permutation of `n` rows moves nothing.
+//! Runs `sort(executor, broken)` on `n` rows. If their comparator proves to be no order, that is
+//! reported, and a permutation of the rows moves nothing.
 template <class Rows, class Sort>
-void with_order_check(workspace space, [[maybe_unused]] const Rows& rows,
-                      [[maybe_unused]] std::int64_t n, [[maybe_unused]] bool reports,
-                      const Sort& sort) {
-  if constexpr (Rows::is_trusted) {
-    sort(space, nullptr);
+void with_order_check(gpu_executor executor, [[maybe_unused]] const Rows& rows,
+                      [[maybe_unused]] std::int64_t n, const Sort& sort) {
+  if constexpr (Rows::has_known_order) {
+    sort(executor, nullptr);
   } else {
-    auto* const broken = space.take<std::uint32_t>(1);
-    space.clear(broken, 1);
-    sort(space, broken);
-    if (reports && space.fetch(broken) != 0) {
-      detail::fail<std::invalid_argument>(
-          "the comparator is not a strict weak order on these keys, as `<` is not among NaNs");
-    }
+    auto* const broken = executor.take<std::uint32_t>(1);
+    executor.clear(broken, 1);
+    sort(executor, broken);
+    const fault_status faults = executor.faults();
+    executor.for_each(faults.guard != nullptr ? 1 : 0, report_no_order{broken, faults});
+    executor.finish();
     if constexpr (!Rows::is_carried) {
       using index = std::remove_pointer_t<decltype(rows.permutation)>;
-      space.for_each(reports ? 0 : n, number_rows<index>{rows.permutation, broken});
+      executor.for_each(executor.waits() ? 0 : n, number_rows<index>{rows.permutation, broken});
     }
   }
 }

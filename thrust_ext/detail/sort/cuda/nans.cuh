@@ -2,17 +2,17 @@
 #pragma once
 
 #include <thrust_ext/detail/core/exact_float.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 #include <cub/device/device_scan.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int nan_cell = 256;
+inline constexpr int nan_tile = 256;
 
 template <class Key>
-__global__ void __launch_bounds__(nan_cell)
+__global__ void __launch_bounds__(nan_tile)
     count_nans(const Key* keys, std::int64_t n, std::int64_t* counts) {
   const bool own = thread_index() < n && detail::is_nan(keys[thread_index()]);
   const int count = __syncthreads_count(static_cast<int>(own));
@@ -21,12 +21,12 @@ __global__ void __launch_bounds__(nan_cell)
   }
 }
 
-//! `ends` holds the NaNs up to the end of each block's cell.
+//! `ends` holds the NaNs up to the end of each block's tile.
 template <class Key, class T>
-__global__ void __launch_bounds__(nan_cell)
+__global__ void __launch_bounds__(nan_tile)
     move_nans_last(const Key* keys, std::int64_t n, const std::int64_t* ends, const T* from,
                    T* to) {
-  using block_scan = cub::BlockScan<int, nan_cell>;
+  using block_scan = cub::BlockScan<int, nan_tile>;
   __shared__ typename block_scan::TempStorage storage;
   const std::int64_t i = thread_index();
   const int own = i < n && detail::is_nan(keys[i]) ? 1 : 0;
@@ -39,24 +39,25 @@ __global__ void __launch_bounds__(nan_cell)
 }
 
 //! Partitions the columns stably, of which `keys` must be the last. Waits, and returns how many
-//! rows have a number for a key.
+//! rows have a number for a key; to a dry run, all of them.
 template <class Key, class... Ts>
-std::int64_t set_nans_aside(workspace space, const Key* keys, std::int64_t n, Ts*... columns) {
-  space.trace("sort: NaNs aside");
-  const std::int64_t cells = ::cuda::ceil_div(n, std::int64_t{nan_cell});
-  auto* const ends = space.take<std::int64_t>(cells);
-  space.launch(count_nans<Key>, cells, nan_cell, keys, n, ends);
-  space.run_cub([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(storage, bytes, ends, ends, cells, space.stream());
+std::int64_t set_nans_aside(gpu_executor executor, const Key* keys, std::int64_t n,
+                            Ts*... columns) {
+  executor.trace("sort: NaNs aside");
+  const std::int64_t tiles = ::cuda::ceil_div(n, std::int64_t{nan_tile});
+  auto* const ends = executor.take<std::int64_t>(tiles);
+  executor.launch(count_nans<Key>, tiles, nan_tile, keys, n, ends);
+  executor.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(storage, bytes, ends, ends, tiles, executor.stream());
   });
   const auto move = [&](auto* column) {
     using value = std::remove_pointer_t<decltype(column)>;
-    auto* const moved = workspace(space).take<value>(n);
-    space.launch(move_nans_last<Key, value>, cells, nan_cell, keys, n, ends, column, moved);
-    space.copy(column, moved, n);
+    auto* const moved = gpu_executor(executor).take<value>(n);
+    executor.launch(move_nans_last<Key, value>, tiles, nan_tile, keys, n, ends, column, moved);
+    executor.copy(column, moved, n);
   };
   (move(columns), ...);
-  return space.measuring() ? n : n - space.fetch(ends + (cells - 1));
+  return n - executor.try_fetch(ends + (tiles - 1)).value_or(0);
 }
 
 }  // namespace detail::gpu

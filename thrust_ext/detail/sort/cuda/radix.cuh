@@ -37,25 +37,26 @@ struct words_differ {
 };
 
 //! Sorts the current buffer of `permutation` stably by one span of bits, and marks where those
-//! change in `changes` unless that is null.
+//! change in `changes` if that exists.
 template <class Packed, class Index>
-void sort_span(workspace space, const Packed& packed, bit_span span,
+void sort_span(gpu_executor executor, const Packed& packed, bit_span span,
                cub::DoubleBuffer<Index>& permutation, std::int64_t n, bool starts,
-               std::uint32_t* changes = nullptr) {
+               const start_bitmap& changes = {}) {
   constexpr bool may_be_wide = key_traits<value_t<decltype(Packed::keys)>>::bits > 32;
   const auto sort = [&](auto narrowest) {
     using word = decltype(narrowest);
-    word* const first = space.take<word>(n);
-    cub::DoubleBuffer<word> words(first, space.take<word>(n));
-    space.for_each(
+    word* const first = executor.take<word>(n);
+    cub::DoubleBuffer<word> words(first, executor.take<word>(n));
+    executor.for_each(
         n, pack_word<Packed, word, Index>{packed, span, first, permutation.Current(), starts});
-    space.run_cub([&](void* storage, std::size_t& bytes) {
+    executor.run_cub([&](void* storage, std::size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(storage, bytes, words, permutation,
-                                             static_cast<Index>(n), 0, span.count, space.stream());
+                                             static_cast<Index>(n), 0, span.count,
+                                             executor.stream());
     });
     if constexpr (may_be_wide) {
-      if (changes != nullptr) {
-        detail::mark_changes(space, words.Current(), n, words_differ{}, changes);
+      if (changes.exists()) {
+        detail::mark_changes(executor, words.Current(), words_differ{}, changes);
       }
     }
   };
@@ -78,23 +79,23 @@ struct leading_word {
 
 //! Fills the `n` places of `permutation`. `may_wait` allows the ways that wait for the stream.
 template <class Keys, class Order, class Index>
-void enqueue_packed_sort(const workspace& outer, const packed_keys<Keys, Order>& packed,
+void enqueue_packed_sort(const gpu_executor& outer, const packed_keys<Keys, Order>& packed,
                          std::int64_t n, [[maybe_unused]] bool may_wait, Index* permutation) {
   using key = value_t<Keys>;
   const int bits = larger(packed.packing.bits(), 1);
-  workspace space = outer;
-  cub::DoubleBuffer<Index> buffers(permutation, space.take<Index>(n));
+  gpu_executor executor = outer;
+  cub::DoubleBuffer<Index> buffers(permutation, executor.take<Index>(n));
   if constexpr (key_traits<key>::bits > 32 && sizeof(Index) == 4) {
     using rows = numbered_rows<Keys, Index, Order>;
-    const auto sort_lead = [&](const workspace& inner, int lead, std::uint32_t* changes) {
+    const auto sort_lead = [&](const gpu_executor& inner, int lead, const start_bitmap& changes) {
       gpu::sort_span(inner, packed, {bits - lead, lead}, buffers, n, true, changes);
     };
     const leading_word<packed_keys<Keys, Order>> leading{packed,
                                                          {larger(bits - 64, 0), lesser(bits, 64)}};
     if (may_wait && gpu::sort_by_lead_and_ties(
-                        space, {n, bits, key_traits<key>::fields}, leading, sort_lead,
+                        executor, {n, bits, key_traits<key>::fields}, leading, sort_lead,
                         [&] { return rows{{packed.keys, {}}, buffers.Current(), true}; })) {
-      space.copy(permutation, buffers.Current(), n);
+      executor.copy(permutation, buffers.Current(), n);
       return;
     }
     // Each radix pass is a launch, which is most of the cost of a small sort.
@@ -104,15 +105,15 @@ void enqueue_packed_sort(const workspace& outer, const packed_keys<Keys, Order>&
       return;
     }
   }
-  space.trace("sort: all bits");
+  executor.trace("sort: all bits");
   // Starting in the other buffer lets an odd number of passes end in the right one.
   buffers.selector = n <= longest_one_block_radix ? 1 : gpu::radix_passes(bits) % 2;
   // The odd bits go first, where a narrow word may hold them.
   for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits;
        span = {span.first + span.count, 64}) {
-    gpu::sort_span(space, packed, span, buffers, n, span.first == 0);
+    gpu::sort_span(executor, packed, span, buffers, n, span.first == 0);
   }
-  space.copy(permutation, buffers.Current(), n);
+  executor.copy(permutation, buffers.Current(), n);
 }
 
 }  // namespace detail::gpu

@@ -2,9 +2,10 @@
 // longer ones by merging tiles, and giants by the flat sort.
 #pragma once
 
-#include <thrust_ext/detail/iterator/segmented.h>
+#include <thrust_ext/detail/index/uniform.h>
 #include <thrust_ext/detail/sort/cuda/sort.cuh>
 
+#include <optional>
 #include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -20,109 +21,123 @@ struct copy_start_word {
   }
 };
 
-//! Calls `use(plan, giants)` while the plan's lists live. Waits to learn the lengths, unless those
-//! are equal.
-template <class Executor, class Segments, class Use>
-void with_tile_plan(Executor& executor, const Segments& segments, int each,
-                    std::int64_t giant_length, const Use& use) {
-  const std::int64_t n = segments.item_count();
-  std::vector<giant_segment> giants;
-  if (is_uniform_v<Segments> && segments.longest() > longest_short_segment) {
+//! The work of a sort within segments. Waits to learn their lengths, unless those are equal.
+template <class Segments>
+class segment_plan {
+ public:
+  segment_plan(gpu_executor& executor, const Segments& segments, int each,
+               std::int64_t giant_length)
+      : bitmap_(executor, are_equal_and_long(segments) ? 0 : segments.item_count()),
+        tiles{each, bitmap_.bits()} {
+    const start_bitmap starts = bitmap_.bits();
+    executor.for_each(start_bitmap::words_for(starts.size),
+                      copy_start_word<Segments>{segments, starts.words});
     const std::int64_t length = segments.longest();
-    for (std::int64_t first = 0; length >= giant_length && first < n; first += length) {
-      giants.push_back({first, length});
-    }
-    use(giants.empty() ? gpu::plan_equal_segments(n / length, length, each) : tile_plan{each},
-        giants);
-    return;
-  }
-  executor.run([&](workspace space) {
-    auto* const words = space.take<std::uint32_t>(::cuda::ceil_div(n, 32));
-    space.for_each(::cuda::ceil_div(n, 32), copy_start_word<Segments>{segments, words});
-    tile_plan plan{each, {words, n}};
     if constexpr (!is_uniform_v<Segments>) {
-      const surveyed_segments found = gpu::survey_segments(space, {words, n}, each, giant_length);
-      plan = found.plan;
-      for (std::int64_t k = 0; k < found.giant_count; ++k) {
-        giants.push_back(space.fetch(found.giants + k));
+      const auto& found = survey_.emplace(executor, starts, each, giant_length);
+      tiles = found.plan;
+      giants = found.giants;
+    } else if (length >= giant_length) {
+      for (std::int64_t first = 0; first < segments.item_count(); first += length) {
+        giants.push_back({first, length});
       }
+    } else if (are_equal_and_long(segments)) {
+      tiles = gpu::plan_equal_segments(segments.segment_count(), length, each);
     }
-    if (!space.measuring()) {
-      use(plan, giants);
+  }
+
+ private:
+  static bool are_equal_and_long(const Segments& segments) {
+    return is_uniform_v<Segments> && segments.longest() > longest_short_segment;
+  }
+
+  scratch_bitmap<gpu_executor> bitmap_;
+  std::optional<length_survey<>> survey_;
+
+ public:  // NOLINT(readability-redundant-access-specifiers): these are made from the members above
+  tile_plan tiles;
+  std::vector<giant_segment> giants;
+};
+
+//! Sorts all segments of `n` rows but the giants.
+template <class Rows>
+void enqueue_tile_sorts(const gpu_executor& executor, const Rows& rows, std::int64_t n,
+                        const tile_plan& plan) {
+  gpu::with_order_check(executor, rows, n, [&](const gpu_executor& inner, std::uint32_t* broken) {
+    gpu::enqueue_short_sort(inner, rows, plan.short_segments, broken);
+    gpu::enqueue_merge_sort(inner, rows, plan, broken);
+  });
+}
+
+template <class Order, class Keys>
+auto ranges_of_giants(gpu_executor& executor, const Keys& keys,
+                      const std::vector<giant_segment>& giants) {
+  std::vector<code_ranges<value_t<Keys>>> ranges;
+  for (const giant_segment& giant : giants) {
+    THRUST_EXT_TRACE("sort: giant");
+    ranges.push_back(gpu::ranges_worth_finding<Order>(executor, keys + giant.first, giant.length));
+  }
+  return ranges;
+}
+
+//! Whole rows are sorted where they lie.
+template <class Request, class Order, class Segments>
+void sort_carried_segments(gpu_executor& executor, const Request& request, const Order& order,
+                           const Segments& segments) {
+  const carried_rows<decltype(request.columns()), Order> rows{request.columns(), order};
+  const segment_plan<Segments> plan(executor, segments,
+                                    rows_per_thread<std::decay_t<decltype(rows)>>, shortest_giant);
+  const auto ranges = gpu::ranges_of_giants<Order>(executor, request.keys, plan.giants);
+  executor.reserve([&](const gpu_executor& inner) {
+    gpu::enqueue_tile_sorts(inner, rows, request.size, plan.tiles);
+    for (std::size_t k = 0; k < ranges.size(); ++k) {
+      gpu::enqueue_coded_sort<Order>(inner,
+                                     request.slice(plan.giants[k].first, plan.giants[k].length),
+                                     ranges[k], executor.may_wait());
     }
   });
 }
 
-//! Calls `finish(space, sort)` in one allocation, where `sort(space, rows)` sorts `Rows` and hands
-//! each giant to `sort_giant(space, rows, giant, ranges)`.
-template <class Rows, class Compare, class Executor, class Keys, class Segments, class SortGiant,
-          class Finish>
-void sort_by_length(Executor& executor, const Keys& keys, const Segments& segments,
-                    const SortGiant& sort_giant, const Finish& finish) {
-  const auto use = [&](const tile_plan& plan, const std::vector<giant_segment>& giants) {
-    std::vector<std::conditional_t<Rows::is_trusted, code_ranges<value_t<Keys>>, no_hint>> ranges;
-    if constexpr (Rows::is_trusted) {
-      for (const giant_segment& giant : giants) {
-        ranges.push_back(
-            gpu::ranges_worth_finding<Compare>(executor, keys + giant.first, giant.length));
+//! Row numbers are sorted, and the rows then follow. Only keys with codes have giants.
+template <class Index, class Request, class Compare, class Segments>
+void sort_numbered_segments(gpu_executor& executor, const Request& request, const Compare& compare,
+                            const Segments& segments) {
+  using rows = numbered_rows<decltype(Request::keys), Index, Compare>;
+  const segment_plan<Segments> plan(executor, segments, rows_per_thread<rows>,
+                                    rows::has_known_order ? shortest_giant : INT64_MAX);
+  [[maybe_unused]] std::vector<code_ranges<value_t<decltype(Request::keys)>>> ranges;
+  if constexpr (rows::has_known_order) {
+    ranges = gpu::ranges_of_giants<Compare>(executor, request.keys, plan.giants);
+  }
+  const auto sort = [&](const gpu_executor& inner, Index* permutation) {
+    gpu::enqueue_tile_sorts(inner, rows{{request.keys, compare}, permutation}, request.size,
+                            plan.tiles);
+    if constexpr (rows::has_known_order) {
+      for (std::size_t k = 0; k < ranges.size(); ++k) {
+        const giant_segment giant = plan.giants[k];
+        Index* const own = permutation + giant.first;
+        gpu::enqueue_packed_sort(inner,
+                                 detail::pack_keys<Compare>(request.keys + giant.first, ranges[k]),
+                                 giant.length, executor.may_wait(), own);
+        inner.for_each(giant.length, add_in_place<Index>{own, static_cast<Index>(giant.first)});
       }
     }
-    const auto sort = [&](const workspace& space, const Rows& rows) {
-      gpu::with_order_check(space, rows, segments.item_count(), executor.waits(),
-                            [&](const workspace& inner, std::uint32_t* broken) {
-                              gpu::enqueue_short_sort(inner, rows, plan.short_segments, broken);
-                              gpu::enqueue_merge_sort(inner, rows, plan, broken);
-                            });
-      if constexpr (Rows::is_trusted) {
-        for (std::size_t k = 0; k < giants.size(); ++k) {
-          space.trace("sort: giant");
-          sort_giant(space, rows, giants[k], ranges[k]);
-        }
-      }
-    };
-    executor.run([&](const workspace& space) { finish(space, sort); });
   };
-  gpu::with_tile_plan(executor, segments, rows_per_thread<Rows>,
-                      Rows::is_trusted ? shortest_giant : INT64_MAX, use);
+  executor.reserve([&](const gpu_executor& inner) {
+    gpu::enqueue_through_permutation<Index>(inner, request, sort);
+  });
 }
 
-template <class Executor, class Request, class Compare, class Segments>
-void sort_segments(Executor& executor, const Request& request, const Compare& compare,
+template <class Request, class Compare, class Segments>
+void sort_segments(gpu_executor& executor, const Request& request, const Compare& compare,
                    const Segments& segments) {
-  using keys = decltype(Request::keys);
-  detail::require_key_comparison<true, Compare, value_t<keys>>();
-  if constexpr (has_carried_rows_v<Request> && is_radix_sortable_v<Compare, value_t<keys>>) {
-    using rows = carried_rows<decltype(request.columns()), Compare>;
-    gpu::sort_by_length<rows, Compare>(
-        executor, request.keys, segments,
-        [&](const workspace& space, const rows& /*all*/, const giant_segment& giant,
-            const auto& ranges) {
-          gpu::enqueue_coded_sort<Compare>(space, request.slice(giant.first, giant.length), ranges,
-                                           executor.may_wait());
-        },
-        [&](const workspace& space, const auto& sort) {
-          sort(space, rows{request.columns(), compare});
-        });
+  using key = value_t<decltype(Request::keys)>;
+  detail::require_key_comparison<true, Compare, key>();
+  if constexpr (has_carried_rows_v<Request> && is_radix_sortable_v<Compare, key>) {
+    gpu::sort_carried_segments(executor, request, compare, segments);
   } else {
-    detail::with_index_type(request.size, [&](auto narrowest) {
-      using index = decltype(narrowest);
-      using rows = numbered_rows<keys, index, Compare>;
-      gpu::sort_by_length<rows, Compare>(
-          executor, request.keys, segments,
-          [&](const workspace& space, const auto& all, const giant_segment& giant,
-              const auto& ranges) {
-            index* const own = space.measuring() ? nullptr : all.permutation + giant.first;
-            gpu::enqueue_packed_sort(space,
-                                     detail::pack_keys<Compare>(request.keys + giant.first, ranges),
-                                     giant.length, executor.may_wait(), own);
-            space.for_each(giant.length, add_in_place<index>{own, static_cast<index>(giant.first)});
-          },
-          [&](const workspace& space, const auto& sort) {
-            gpu::enqueue_through_permutation<index>(
-                space, request, [&](const workspace& inner, index* permutation) {
-                  sort(inner, rows{{request.keys, compare}, permutation});
-                });
-          });
+    detail::with_index_type(request.size, [&](auto index) {
+      gpu::sort_numbered_segments<decltype(index)>(executor, request, compare, segments);
     });
   }
 }

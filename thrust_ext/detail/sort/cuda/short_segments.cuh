@@ -4,7 +4,7 @@
 
 #include <thrust_ext/detail/sort/lengths.h>
 #include <thrust_ext/detail/sort/cuda/elements.cuh>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -52,8 +52,8 @@ class start_window {
   int after_;
 };
 
-//! Calls `round(width)` for each width of sorted pieces while that returns true.
-template <int Width = counted_piece, class Round>
+//! Calls `round(width)` for each width of sorted shares while that returns true.
+template <int Width = counted_share, class Round>
 __device__ void for_each_width(const Round& round) {
   if constexpr (Width < longest_short_segment) {
     if (round(std::integral_constant<int, Width>{})) {
@@ -64,7 +64,7 @@ __device__ void for_each_width(const Round& round) {
 
 template <class Rows>
 __global__ void __launch_bounds__(window_threads)
-    sort_short_segments(Rows rows, start_words starts, std::uint32_t* broken) {
+    sort_short_segments(Rows rows, start_bitmap starts, std::uint32_t* broken) {
   using element = typename Rows::element;
   using part = decltype(gpu::deciding_part<Rows>(::cuda::std::declval<element>()));
   constexpr int each = window_size / window_threads;
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(window_threads)
   part* const staged = storage.Alias();
   const std::int64_t origin = std::int64_t{blockIdx.x} * window_step;
   const auto firsts = static_cast<int>(lesser<std::int64_t>(starts.size - origin, window_step));
-  const start_window window(starts((origin / 32) + lane_index()));
+  const start_window window(starts.word<true>((origin / 32) + lane_index()));
   if (!window.has_short()) {
     return;
   }
@@ -97,11 +97,11 @@ __global__ void __launch_bounds__(window_threads)
     }
   }
 
-  if (!Rows::is_trusted && thread_in_block() < window_size / 32) {
+  if (!Rows::has_known_order && thread_in_block() < window_size / 32) {
     taken[threadIdx.x] = 0;
   }
 
-  // Returns whether the block has segments longer than the pieces that are then sorted.
+  // Returns whether the block has segments longer than the shares that are then sorted.
   const auto move_all = [&](int sorted, int then_sorted, const auto& place_of) {
 #pragma unroll
     for (int k = 0; k < each; ++k) {
@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(window_threads)
     return then_sorted < longest_short_segment &&
            __syncthreads_or(static_cast<int>(longest > then_sorted)) != 0;
   };
-  if (move_all(1, counted_piece, [](short_segment segment, int place, const auto& compare) {
+  if (move_all(1, counted_share, [](short_segment segment, int place, const auto& compare) {
         return gpu::counted_place<Rows::has_short_number>(segment, place, compare);
       })) {
     gpu::for_each_width([&](auto known) {
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(window_threads)
   for (int k = 0; k < each; ++k) {
     if (segments[k].length > 0) {
       const std::uint32_t bit = 1U << (places[k] % 32);
-      if (!Rows::is_trusted && (atomicOr(taken + (places[k] / 32), bit) & bit) != 0) {
+      if (!Rows::has_known_order && (atomicOr(taken + (places[k] / 32), bit) & bit) != 0) {
         *broken = 1;
       }
       rows.store({origin + segments[k].first, segments[k].length, places[k] - segments[k].first},
@@ -147,14 +147,14 @@ __global__ void __launch_bounds__(window_threads)
 }
 
 template <class Rows>
-void enqueue_short_sort(const workspace& space, const Rows& rows, const start_words& starts,
+void enqueue_short_sort(const gpu_executor& executor, const Rows& rows, const start_bitmap& starts,
                         std::uint32_t* broken = nullptr) {
-  static_assert(Rows::is_trusted || !Rows::is_carried);
+  static_assert(Rows::has_known_order || !Rows::is_carried);
   if (starts.size > 0) {
-    space.trace("sort: short segments");
-    space.launch(sort_short_segments<Rows>,
-                 ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads, rows,
-                 starts, broken);
+    executor.trace("sort: short segments");
+    executor.launch(sort_short_segments<Rows>,
+                    ::cuda::ceil_div(starts.size, std::int64_t{window_step}), window_threads, rows,
+                    starts, broken);
   }
 }
 

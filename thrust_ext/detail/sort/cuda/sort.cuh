@@ -6,52 +6,53 @@
 #include <thrust_ext/detail/primitives/rows/cuda/move.cuh>
 #include <thrust_ext/detail/sort/cuda/direct.cuh>
 #include <thrust_ext/detail/sort/cuda/radix.cuh>
-#include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Calls `find(space, permutation)` to fill a permutation, and does with it what the request says.
+//! Calls `find(executor, permutation)` to fill a permutation, and does with it what the request
+//! says.
 template <class Index, class Keys, class KeyColumns, class ValueColumns, class Find>
-void enqueue_through_permutation(workspace space,
+void enqueue_through_permutation(gpu_executor executor,
                                  const sort_request<Keys, KeyColumns, ValueColumns>& request,
                                  const Find& find) {
-  auto* const permutation = space.take<Index>(request.size);
-  find(space, permutation);
-  gpu::enqueue_move_rows(space, request.columns(), request.size,
-                         [&](const workspace&) -> const Index* { return permutation; });
+  auto* const permutation = executor.take<Index>(request.size);
+  find(executor, permutation);
+  gpu::enqueue_move_rows(executor, request.columns(), request.size,
+                         [&](const gpu_executor&) -> const Index* { return permutation; });
 }
 
 template <class Index, class Keys, class Indices, class Find>
-void enqueue_through_permutation(workspace space, const argsort_request<Keys, Indices>& request,
-                                 const Find& find) {
+void enqueue_through_permutation(gpu_executor executor,
+                                 const argsort_request<Keys, Indices>& request, const Find& find) {
   if constexpr (std::is_pointer_v<Indices> && sizeof(written_index_t<Indices>) == sizeof(Index)) {
     if (detail::are_apart(request.keys, request.size, request.indices, request.size)) {
-      find(space, reinterpret_cast<Index*>(request.indices));
+      find(executor, reinterpret_cast<Index*>(request.indices));
       return;
     }
   }
-  auto* const permutation = space.take<Index>(request.size);
-  find(space, permutation);
-  space.for_each(request.size, write_index<Index, Indices>{permutation, request.indices});
+  auto* const permutation = executor.take<Index>(request.size);
+  find(executor, permutation);
+  executor.for_each(request.size, write_index<Index, Indices>{permutation, request.indices});
 }
 
 template <class Request, class Compare>
-void enqueue_comparison_sort(const workspace& space, const Request& request, const Compare& compare,
-                             bool reports) {
-  const auto sort = [&](const workspace& outer, const auto& rows) {
-    gpu::with_order_check(outer, rows, request.size, reports,
-                          [&](const workspace& inner, std::uint32_t* broken) {
+void enqueue_comparison_sort(const gpu_executor& executor, const Request& request,
+                             const Compare& compare) {
+  const auto sort = [&](const gpu_executor& outer, const auto& rows) {
+    gpu::with_order_check(outer, rows, request.size,
+                          [&](const gpu_executor& inner, std::uint32_t* broken) {
                             gpu::enqueue_merge_sort(inner, rows, request.size, broken);
                           });
   };
   if constexpr (has_carried_rows_v<Request>) {
-    sort(space, carried_rows<decltype(request.columns()), Compare>{request.columns(), compare});
+    sort(executor, carried_rows<decltype(request.columns()), Compare>{request.columns(), compare});
   } else {
     detail::with_index_type(request.size, [&](auto narrowest) {
       using index = decltype(narrowest);
       gpu::enqueue_through_permutation<index>(
-          space, request, [&](const workspace& inner, index* permutation) {
+          executor, request, [&](const gpu_executor& inner, index* permutation) {
             sort(inner, numbered_rows<decltype(Request::keys), index, Compare>{
                             {request.keys, compare}, permutation});
           });
@@ -68,14 +69,14 @@ inline constexpr bool
 
 //! For keys with codes, all of which `ranges` holds.
 template <class Order, class Request, class Key>
-void enqueue_coded_sort(const workspace& space, const Request& request,
+void enqueue_coded_sort(const gpu_executor& executor, const Request& request,
                         const code_ranges<Key>& ranges, bool may_wait) {
   const std::int64_t n = request.size;
   if constexpr (may_sort_directly_v<Request>) {
     const direct_plan plan = gpu::plan_direct_sort(ranges, n, may_wait);
     // Setting NaNs aside takes a wait.
     if (!plan.may_hold_nan || plan.merges || may_wait) {
-      gpu::enqueue_direct_sort<Order::descends(0)>(space, plan, n, request.keys,
+      gpu::enqueue_direct_sort<Order::descends(0)>(executor, plan, n, request.keys,
                                                    request.value_columns);
       return;
     }
@@ -84,7 +85,7 @@ void enqueue_coded_sort(const workspace& space, const Request& request,
     detail::with_index_type(n, [&](auto narrowest) {
       using index = decltype(narrowest);
       gpu::enqueue_through_permutation<index>(
-          space, request, [&](const workspace& inner, index* permutation) {
+          executor, request, [&](const gpu_executor& inner, index* permutation) {
             gpu::enqueue_packed_sort(inner, detail::pack_keys<Order>(request.keys, ranges), n,
                                      may_wait, permutation);
           });
@@ -92,8 +93,8 @@ void enqueue_coded_sort(const workspace& space, const Request& request,
   }
 }
 
-template <class Order, class Executor, class Keys>
-code_ranges<value_t<Keys>> ranges_worth_finding(Executor& executor, Keys keys, std::int64_t n) {
+template <class Order, class Keys>
+code_ranges<value_t<Keys>> ranges_worth_finding(gpu_executor& executor, Keys keys, std::int64_t n) {
   using key = value_t<Keys>;
   if (n < fewest_rows_to_find_ranges<key> || !executor.may_wait()) {
     return detail::full_ranges<key>();
@@ -113,10 +114,8 @@ code_ranges<value_t<Keys>> ranges_worth_finding(Executor& executor, Keys keys, s
   return detail::find_ranges<Order>(executor, keys, n);
 }
 
-//! The one entry of the checked and `nosync` sorts. `hint` has a `least` and a `greatest` key, or
-//! is `no_hint`.
-template <class Executor, class Request, class Compare, class Hint>
-void sort_rows(Executor& executor, const Request& request, const Compare& compare,
+template <class Request, class Compare, class Hint>
+void sort_rows(gpu_executor& executor, const Request& request, const Compare& compare,
                [[maybe_unused]] const Hint& hint) {
   using key = value_t<decltype(Request::keys)>;
   detail::require_key_comparison<true, Compare, key>();
@@ -124,19 +123,16 @@ void sort_rows(Executor& executor, const Request& request, const Compare& compar
     const code_ranges<key> ranges = [&] {
       if constexpr (!std::is_same_v<Hint, no_hint>) {
         return detail::ranges_within<key, Compare>(hint.least, hint.greatest);
-      } else if constexpr (is_nosync_v<Executor>) {
-        return detail::full_ranges<key>();
       } else {
         return gpu::ranges_worth_finding<Compare>(executor, request.keys, request.size);
       }
     }();
-    executor.run([&](const workspace& space) {
-      gpu::enqueue_coded_sort<Compare>(space, request, ranges, executor.may_wait());
+    executor.reserve([&](const gpu_executor& inner) {
+      gpu::enqueue_coded_sort<Compare>(inner, request, ranges, executor.may_wait());
     });
   } else {
-    executor.run([&](const workspace& space) {
-      gpu::enqueue_comparison_sort(space, request, compare, executor.waits());
-    });
+    executor.reserve(
+        [&](const gpu_executor& inner) { gpu::enqueue_comparison_sort(inner, request, compare); });
   }
 }
 

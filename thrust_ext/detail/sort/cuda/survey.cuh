@@ -3,10 +3,12 @@
 
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/sort/lengths.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 #include <cub/device/device_scan.cuh>
 #include <cuda/functional>
+
+#include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -33,10 +35,10 @@ struct survey_lists {
 };
 
 struct last_start_in_word {
-  start_words starts;
+  start_bitmap starts;
 
   __host__ __device__ std::int64_t operator()(std::int64_t word) const {
-    const std::uint32_t bits = starts(word);
+    const std::uint32_t bits = starts.word<true>(word);
     return bits == 0 ? 0 : (word * 32) + 31 - ::cuda::std::countl_zero(bits);
   }
 };
@@ -44,17 +46,17 @@ struct last_start_in_word {
 //! A thread to a word, whose first start ends a segment. Its warp lists that one's tiles.
 template <class Lists>
 __global__ void __launch_bounds__(window_threads)
-    list_tiles(start_words starts, const std::int64_t* last_starts, int each,
+    list_tiles(start_bitmap starts, const std::int64_t* last_starts, int each,
                std::int64_t giant_length, Lists lists) {
   using count = survey_counts::count;
   const std::int64_t word = thread_index() + 1;
-  const std::uint32_t bits = word <= starts.size / 32 ? starts(word) : 0;
+  const std::uint32_t bits = word <= starts.size / 32 ? starts.word<true>(word) : 0;
   sort_tile own{};
   if (bits != 0) {
     own.first = last_starts[word - 1];
     own.length = (word * 32) + ::cuda::std::countr_zero(bits) - own.first;
   }
-  const std::int64_t size = std::int64_t{each} * merge_threads;
+  const std::int64_t size = gpu::tile_rows(each);
   bool spans_tiles = false;
   if (own.length >= giant_length) {
     lists.giants[::atomicAdd(&lists.counts->giants, count{1})] = {own.first, own.length};
@@ -83,46 +85,69 @@ __global__ void __launch_bounds__(window_threads)
   }
 }
 
-struct surveyed_segments {
-  tile_plan plan;
-  const giant_segment* giants;
-  std::int64_t giant_count;
-};
-
-//! The lists stay in `space`. Segments from `giant_length` on, which is more than a tile, are
-//! giants.
+//! Lists the tiles and the giants of some segments, and holds those lists while it lives. Segments
+//! from `giant_length` on, which is more than a tile, are giants. The call must be one that may
+//! wait.
 template <class Lists = survey_lists>
-surveyed_segments survey_segments(workspace& space, const start_words& starts, int each,
-                                  std::int64_t giant_length) {
-  const std::int64_t n = starts.size;
-  Lists lists{{}, space.take<giant_segment>(n / giant_length), space.take<survey_counts>(1)};
-  for (int k = 0; k < tile_classes; ++k) {
-    // Tiles are at least half full, taken over their segment.
-    lists.tiles[k] = space.take<sort_tile>(n / (k == 0 ? longest_short_segment : each * (16 << k)));
-  }
-  survey_counts found{};
-  if (n > longest_short_segment) {
-    workspace inner = space;
-    auto* const last_starts = inner.take<std::int64_t>(n / 32);
-    inner.clear(lists.counts, 1);
-    inner.run_cub([&](void* storage, std::size_t& bytes) {
+class length_survey {
+ public:
+  length_survey(gpu_executor& executor, const start_bitmap& starts, int each,
+                std::int64_t giant_length)
+      : plan{each, starts},
+        bytes_(executor.measure([&](gpu_executor dry) { take_lists(dry, giant_length); })),
+        memory_(executor, static_cast<std::int64_t>(bytes_)) {
+    const std::int64_t words = starts.size / 32;
+    if (starts.size <= longest_short_segment) {
+      return;
+    }
+    gpu_executor own = executor.within(memory_.data(), bytes_);
+    const Lists lists = take_lists(own, giant_length);
+    const auto last_starts = detail::make_scratch<std::int64_t>(executor, words);
+    executor.clear(lists.counts, 1);
+    executor.run_cub([&](void* storage, std::size_t& bytes) {
       return cub::DeviceScan::InclusiveScan(
           storage, bytes,
           detail::make_computed_iterator<thrust::any_system_tag>(last_start_in_word{starts}),
-          last_starts, ::cuda::maximum<>{}, n / 32, inner.stream());
+          last_starts.data(), ::cuda::maximum<>{}, words, executor.stream());
     });
-    inner.launch(list_tiles<Lists>, ::cuda::ceil_div(n / 32, std::int64_t{window_threads}),
-                 window_threads, starts, last_starts, each, giant_length, lists);
-    found = inner.fetch(lists.counts);
+    executor.launch(list_tiles<Lists>, ::cuda::ceil_div(words, std::int64_t{window_threads}),
+                    window_threads, starts, last_starts.data(), each, giant_length, lists);
+    const survey_counts found = executor.try_fetch(lists.counts).value_or(survey_counts{});
+    for (int k = 0; k < tile_classes; ++k) {
+      plan.lists[k] = {lists.tiles[k], static_cast<std::int64_t>(found.tiles[k])};
+    }
+    plan.merged_rows = static_cast<std::int64_t>(found.merged_rows);
+    plan.longest = static_cast<std::int64_t>(found.longest);
+    if (found.giants > 0) {
+      giants.resize(found.giants);
+      executor.copy(giants.data(), lists.giants, static_cast<std::int64_t>(found.giants));
+      executor.wait();
+    }
   }
-  tile_plan plan{each, starts};
-  for (int k = 0; k < tile_classes; ++k) {
-    plan.lists[k] = {lists.tiles[k], static_cast<std::int64_t>(found.tiles[k])};
+
+  tile_plan plan;
+  std::vector<giant_segment> giants;
+
+ private:
+  //! Tiles are at least half full, taken over their segment.
+  std::int64_t most_tiles(int k) const {
+    return plan.short_segments.size /
+           (k == 0 ? longest_short_segment : gpu::tile_rows(plan.each, 16 << k));
   }
-  plan.merged_rows = static_cast<std::int64_t>(found.merged_rows);
-  plan.longest = static_cast<std::int64_t>(found.longest);
-  return {plan, lists.giants, static_cast<std::int64_t>(found.giants)};
-}
+
+  Lists take_lists(gpu_executor& executor, std::int64_t giant_length) const {
+    Lists lists{{},
+                executor.take<giant_segment>(plan.short_segments.size / giant_length),
+                executor.take<survey_counts>(1)};
+    for (int k = 0; k < tile_classes; ++k) {
+      lists.tiles[k] = executor.take<sort_tile>(most_tiles(k));
+    }
+    return lists;
+  }
+
+  std::size_t bytes_;
+  scratch<char, gpu_executor> memory_;
+};
 
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

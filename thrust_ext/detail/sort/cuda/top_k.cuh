@@ -133,16 +133,16 @@ __global__ void __launch_bounds__(window_threads)
 }
 
 template <class Rows>
-void enqueue_top_k(workspace space, const Rows& rows, const tile_plan& plan) {
-  gpu::enqueue_short_sort(space, rows, plan.short_segments);
+void enqueue_top_k(gpu_executor executor, const Rows& rows, const tile_plan& plan) {
+  gpu::enqueue_short_sort(executor, rows, plan.short_segments);
   const tile_list& merged = plan.lists[tile_classes - 1];
-  auto* const candidates = space.take<typename Rows::element>(merged.count * warp_size);
+  auto* const candidates = executor.take<typename Rows::element>(merged.count * warp_size);
   const auto select = [&](const tile_list& tiles, std::int64_t covered) {
     if (tiles.count > 0) {
-      space.trace(covered == 1 ? "top k: tiles" : "top k: joins");
-      space.launch(select_top<Rows>,
-                   ::cuda::ceil_div(tiles.count, std::int64_t{window_threads / warp_size}),
-                   window_threads, rows, tiles, plan.tile_size(), covered, candidates);
+      executor.trace(covered == 1 ? "top k: tiles" : "top k: joins");
+      executor.launch(select_top<Rows>,
+                      ::cuda::ceil_div(tiles.count, std::int64_t{window_threads / warp_size}),
+                      window_threads, rows, tiles, plan.tile_size(), covered, candidates);
     }
   };
   for (const tile_list& tiles : plan.lists) {
@@ -154,21 +154,20 @@ void enqueue_top_k(workspace space, const Rows& rows, const tile_plan& plan) {
 }
 
 //! Fills the table's rows of the segments that are not empty.
-template <class Executor, class Keys, class Order, class Table>
-void select_top_k(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
+template <class Keys, class Order, class Table>
+void select_top_k(gpu_executor& executor, const Keys& keys, const Order& order,
+                  const Table& table) {
   detail::with_index_type(table.segments.item_count(), [&](auto index) {
     using rows = top_rows<Keys, decltype(index), Order, Table>;
     // Longer tiles insert fewer of their rows, but there must be enough of them to fill the device.
     const auto each = static_cast<int>(
         std::clamp<std::int64_t>(table.segments.item_count() / (selecting_warps * merge_threads),
                                  fewest_selected, most_selected));
-    gpu::with_tile_plan(executor, table.segments, each, INT64_MAX,
-                        [&](const tile_plan& plan, const auto& /*giants*/) {
-                          executor.run([&](const workspace& space) {
-                            table.fill_empty(space);
-                            gpu::enqueue_top_k(space, rows{{{keys, order}, nullptr}, table}, plan);
-                          });
-                        });
+    const segment_plan<decltype(table.segments)> plan(executor, table.segments, each, INT64_MAX);
+    executor.reserve([&](const gpu_executor& inner) {
+      table.fill_empty(inner);
+      gpu::enqueue_top_k(inner, rows{{{keys, order}, nullptr}, table}, plan.tiles);
+    });
   });
 }
 

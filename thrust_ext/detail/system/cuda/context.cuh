@@ -7,9 +7,6 @@
 
 #include <cuda.h>
 
-#include <map>
-#include <mutex>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
@@ -46,41 +43,24 @@ inline CUcontext current_context() {
   return driver().current(&context) == CUDA_SUCCESS ? context : nullptr;
 }
 
-//! A context, named by a byte allocated in it. Unlike a `CUcontext`, the name is safe to look up
-//! after the context has been destroyed. The byte also keeps mapped the page that
-//! `wait_for_context` allocates in.
-class context_anchor {
- public:
-  context_anchor() = default;
-
-  //! The runtime must have been used on this thread.
-  static context_anchor of_current() {
-    // Never destroyed, since exit handlers may still build segments.
-    static auto& anchors = *new std::pair<std::mutex, std::map<unsigned long long, void*>>;
-    unsigned long long id = 0;
+//! Unlike a `CUcontext`, never used again after the context is destroyed or its device reset.
+inline unsigned long long current_context_id() {
+  unsigned long long id = 0;
+  if (driver().id_of(nullptr, &id) != CUDA_SUCCESS) {
+    gpu::check(cudaFree(nullptr));  // makes the runtime's context current
     driver().id_of(nullptr, &id);
-    const std::scoped_lock lock(anchors.first);
-    void*& byte = anchors.second[id];
-    if (byte == nullptr) {
-      gpu::check(cudaMalloc(&byte, 1));
-    }
-    return context_anchor(byte);
   }
+  return id;
+}
 
-  //! Null once the context is gone.
-  CUcontext context() const {
-    CUcontext found = nullptr;
-    return driver().attribute(static_cast<void*>(&found), CU_POINTER_ATTRIBUTE_CONTEXT,
-                              reinterpret_cast<CUdeviceptr>(byte_)) == CUDA_SUCCESS
-               ? found
-               : nullptr;
-  }
-
- private:
-  explicit context_anchor(void* byte) : byte_(byte) {}
-
-  void* byte_ = nullptr;
-};
+//! The context in which cudaMalloc gave out an address, or null once that is gone. So unlike a
+//! `CUcontext`, such an address is safe to keep.
+inline CUcontext context_of(const void* address) {
+  CUcontext found = nullptr;
+  const CUresult code = driver().attribute(static_cast<void*>(&found), CU_POINTER_ATTRIBUTE_CONTEXT,
+                                           reinterpret_cast<CUdeviceptr>(address));
+  return code == CUDA_SUCCESS ? found : nullptr;
+}
 
 //! While it lives a context is current, unless that is null.
 class context_scope {

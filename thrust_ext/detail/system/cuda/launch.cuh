@@ -1,4 +1,4 @@
-// Launching kernels and checking the CUDA runtime's answers.
+// Checking the CUDA runtime's answers, and what kernels know of their launch.
 #pragma once
 
 #include <thrust_ext/detail/core/integer.h>
@@ -55,15 +55,6 @@ inline int current_device() {
   return device;
 }
 
-//! Waits for the stream, and returns a value that it left in device memory.
-template <class T>
-T read_back(cudaStream_t stream, const T* address) {
-  T value{};
-  gpu::check(::cudaMemcpyAsync(&value, address, sizeof(T), cudaMemcpyDefault, stream));
-  gpu::check(cudaStreamSynchronize(stream));
-  return value;
-}
-
 inline std::int64_t processor_count() {
   int count = 0;
   gpu::check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()));
@@ -85,39 +76,12 @@ __device__ T* launched_memory() {
   return reinterpret_cast<T*>(launched_words);
 }
 
-//! Launches at most 2^31 - 1 blocks, and nothing for none.
-template <class... Parameters, class... Arguments>
-THRUST_EXT_IN_CALLER void launch(void (*kernel)(Parameters...), std::int64_t blocks,
-                                 launch_shape shape, cudaStream_t stream,
-                                 const Arguments&... arguments) {
-  if (blocks == 0) {
-    return;
-  }
-  gpu::check(blocks <= INT32_MAX ? cudaSuccess : cudaErrorInvalidConfiguration);
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(blocks));
-  config.blockDim = dim3(static_cast<unsigned>(shape.threads));
-  config.dynamicSmemBytes = shape.shared_bytes;
-  config.stream = stream;
-  gpu::check(::cudaLaunchKernelEx(&config, kernel, arguments...));
-}
-
 //! How many blocks of a kernel the device holds at once.
 template <class... Parameters>
 THRUST_EXT_IN_CALLER std::int64_t resident_blocks(void (*kernel)(Parameters...), int threads) {
   int each = 0;
   gpu::check(::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0));
   return processor_count() * larger(each, 1);
-}
-
-//! Launches no more blocks than the device holds at once. The kernel strides over its work, so a
-//! launch that finds nothing to do ends within microseconds.
-template <class... Parameters, class... Arguments>
-THRUST_EXT_IN_CALLER void launch_resident(void (*kernel)(Parameters...), std::int64_t blocks,
-                                          int threads, cudaStream_t stream,
-                                          const Arguments&... arguments) {
-  gpu::launch(kernel, lesser(blocks, gpu::resident_blocks(kernel, threads)), threads, stream,
-              arguments...);
 }
 
 __device__ inline std::int64_t thread_index() {
@@ -138,14 +102,6 @@ __device__ inline int warp_index() {
 }
 __device__ inline int warp_count() {
   return static_cast<int>(gridDim.x * (blockDim.x / warp_size));
-}
-
-//! Enqueues `function(i)` for i in [0, count).
-template <class Function>
-void for_each_index(cudaStream_t stream, std::int64_t count, const Function& function) {
-  if (count > 0) {
-    gpu::check(cub::DeviceFor::Bulk(count, function, stream));
-  }
 }
 
 }  // namespace detail::gpu

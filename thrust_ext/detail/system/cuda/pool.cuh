@@ -5,7 +5,7 @@
 // cudaFree, which for a pool's memory waits for nothing, can go back to the driver at once.
 #pragma once
 
-#include <thrust_ext/detail/system/cuda/context.cuh>
+#include <thrust_ext/detail/system/cuda/desk.cuh>
 
 #include <algorithm>
 #include <array>
@@ -94,28 +94,6 @@ inline void* allocate_pooled(std::size_t bytes, cudaStream_t stream) {
   return block;
 }
 
-//! Scratch, for work on one stream.
-struct pool_allocator {
-  using value_type = char;
-
-  cudaStream_t stream;
-  bool call_waits;
-
-  char* allocate(std::size_t bytes) const {
-    return static_cast<char*>(gpu::allocate_pooled(bytes, stream));
-  }
-
-  // Runs in destructors, so it cannot throw. Freeing a block of our own fails only once the context
-  // or the stream is broken, which the next call on that stream reports.
-  void deallocate(char* block, std::size_t /*bytes*/) const noexcept {
-    const bool is_idle = call_waits && cudaStreamQuery(stream) == cudaSuccess;
-    if (!is_idle && cudaPeekAtLastError() == cudaErrorNotReady) {
-      static_cast<void>(cudaGetLastError());
-    }
-    static_cast<void>(is_idle ? cudaFree(block) : cudaFreeAsync(block, stream));
-  }
-};
-
 //! Memory that outlasts a call, and that work on any stream may read until it is freed.
 template <class T>
 struct lasting_allocator {
@@ -127,7 +105,7 @@ struct lasting_allocator {
   lasting_allocator(const lasting_allocator<U>& other) : stream(other.stream) {}
 
   T* allocate(std::size_t count) {
-    builder = context_anchor::of_current();
+    anchor = desk_store::of_context().anchor();
     void* block = nullptr;
     if (scratch_pool() != nullptr) {
       block = gpu::allocate_pooled(count * sizeof(T), stream);
@@ -139,17 +117,20 @@ struct lasting_allocator {
 
   //! Waits for the current context, and for the one in which the block was allocated.
   void deallocate(T* block, std::size_t /*count*/) const {
-    CUcontext own = builder.context();
+    CUcontext own = gpu::context_of(anchor);
     if (CUcontext callers = current_context(); callers != nullptr && callers != own) {
+      const relaxed_capture capture;
       wait_for_context();
     }
+    // Before this, a call of the runtime would give a thread without a context the primary one.
     const context_scope scope(own);
+    const relaxed_capture capture;
     wait_for_context();
     gpu::check(::cudaFree(block));
   }
 
   cudaStream_t stream = nullptr;
-  context_anchor builder;
+  const void* anchor = nullptr;
 };
 
 }  // namespace detail::gpu

@@ -32,16 +32,16 @@ __global__ void __launch_bounds__(subtree_threads)
 }
 
 template <class T, class Index>
-max_tree<T, Index> take_tree(workspace& space, Index leaves) {
-  return {space.take<T>(max_tree<T, Index>::node_count(leaves)), leaves};
+max_tree<T, Index> take_tree(gpu_executor& executor, Index leaves) {
+  return {executor.take<T>(max_tree<T, Index>::node_count(leaves)), leaves};
 }
 
 template <class T, class Index>
-void enqueue_tree(const workspace& space, const max_tree<T, Index>& tree, gate route) {
+void enqueue_tree(const gpu_executor& executor, const max_tree<T, Index>& tree, gate route) {
   for (int below = 0; tree.size >> below > 1; below += subtree_shift) {
     const Index count = (tree.size >> below >> subtree_shift) + 1;
-    space.launch_resident(build_subtrees<T, Index>, count, subtree_threads, tree, below, count,
-                          route);
+    executor.launch_resident(build_subtrees<T, Index>, count, subtree_threads, tree, below, count,
+                             route);
   }
 }
 

@@ -230,7 +230,7 @@ class chain_bundle {
           start + gpu::count_at_most<dense_span>(tested() + start, memory_.before[place] + limit_);
       next[g] = lesser(start > place ? next[g] : larger(next[g], place + 1), place + max_items_);
     }
-    if (input_.breaks.exist()) {
+    if (input_.breaks.exists()) {
 #pragma unroll
       for (int g = 0; g < strip_groups; ++g) {
         next[g] = lesser(next[g], memory_.breaks[g].first_after((g * warp_size) + lane_index()));
@@ -249,7 +249,7 @@ class chain_bundle {
 
   __device__ void cross_strip(int first, Local total) {
     const Local top = tested()[strip_size - 1];
-    const int keys = input_.breaks.exist() ? stage_breaks(first) : 0;
+    const int keys = input_.breaks.exists() ? stage_breaks(first) : 0;
     const auto has_hops = [&](int hops) {
       return total / hops > limit_ || keys >= hops || max_items_ <= strip_size / hops;
     };
@@ -266,7 +266,7 @@ class chain_bundle {
       int head = -memory_.chains[k].now;
       while (true) {
         int next = head + max_items_;
-        if (input_.breaks.exist()) {
+        if (input_.breaks.exists()) {
           next = lesser(next, next_break(head));
         }
         if (bound < top) {

@@ -30,7 +30,7 @@ struct chain {
   int* tables[chain_levels + 1] = {};      // by level, from 1
   int table_shift[chain_levels + 1] = {};  // a table covers this many bits of its node's offsets
   int* entries[chain_levels + 1] = {};  // by level: the chain's first element at or past each node
-  int* sources = nullptr;  // for each piece, the first element that jumps into it; null for any
+  int* sources = nullptr;  // for each page, the first element that jumps into it; null for any
   chain_facts* facts = nullptr;
   gate route;
 
@@ -39,9 +39,7 @@ struct chain {
     return ((size - 1) >> node_shift(level)) + 1;
   }
 
-  __host__ __device__ int piece_count() const {
-    return node_count(0) << (cell_shift - piece_shift);
-  }
+  __host__ __device__ int page_count() const { return node_count(0) << (cell_shift - page_shift); }
 
   __device__ int first_element() const { return facts == nullptr ? 0 : facts->first_element; }
 
@@ -75,38 +73,37 @@ struct chain {
 
 template <int Level>
 __global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links) {
-  constexpr int each = (1 << piece_shift) / warp_size;
+  constexpr int each = (1 << page_shift) / warp_size;
   if (!links.route.is_open() || Level < links.lowest_table()) {
     return;
   }
   const int lowest = links.lowest_table();
   const int node_shift = links.node_shift(Level);
-  const int piece_bits = links.table_shift[Level] - piece_shift;
-  const int pieces = links.node_count(Level) << piece_bits;
-  const auto start_of = [&](int piece) { return (piece >> piece_bits) << node_shift; };
-  const auto first_of = [&](int piece) {
-    return start_of(piece) + ((piece & ((1 << piece_bits) - 1)) << piece_shift);
+  const int page_bits = links.table_shift[Level] - page_shift;
+  const int pages = links.node_count(Level) << page_bits;
+  const auto start_of = [&](int page) { return (page >> page_bits) << node_shift; };
+  const auto first_of = [&](int page) {
+    return start_of(page) + ((page & ((1 << page_bits) - 1)) << page_shift);
   };
 
-  // An odd stride spreads the first pieces of the nodes, often the only ones wanted, over all
+  // An odd stride spreads the first pages of the nodes, often the only ones wanted, over all
   // warps.
   const int stride = warp_count() - 1;
-  for (int base = warp_index(); warp_index() < stride && base < pieces;
-       base += stride * warp_size) {
+  for (int base = warp_index(); warp_index() < stride && base < pages; base += stride * warp_size) {
     const int candidate = base + (lane_index() * stride);
-    const bool wanted = candidate < pieces && first_of(candidate) < links.size &&
+    const bool wanted = candidate < pages && first_of(candidate) < links.size &&
                         (links.sources == nullptr ||
-                         links.sources[first_of(candidate) >> piece_shift] < start_of(candidate));
+                         links.sources[first_of(candidate) >> page_shift] < start_of(candidate));
     for (unsigned todo = __ballot_sync(all_lanes, wanted); todo != 0; todo &= todo - 1) {
-      const int piece = base + ((__ffs(static_cast<int>(todo)) - 1) * stride);
+      const int page = base + ((__ffs(static_cast<int>(todo)) - 1) * stride);
       const int end = static_cast<int>(
-          lesser<std::int64_t>(start_of(piece) + (std::int64_t{1} << node_shift), links.size));
+          lesser<std::int64_t>(start_of(page) + (std::int64_t{1} << node_shift), links.size));
       int from[each];
       int element[each];
 #pragma unroll
       for (int k = 0; k < each; ++k) {
-        from[k] = start_of(piece) - 1;
-        element[k] = first_of(piece) + (k * warp_size) + lane_index();
+        from[k] = start_of(page) - 1;
+        element[k] = first_of(page) + (k * warp_size) + lane_index();
       }
       for (bool moving = true; moving;) {
         int to[each];
@@ -125,7 +122,7 @@ __global__ void __launch_bounds__(chain_threads) build_chain_tables(chain links)
       }
 #pragma unroll
       for (int k = 0; k < each; ++k) {
-        links.tables[Level][(piece << piece_shift) + (k * warp_size) + lane_index()] = element[k];
+        links.tables[Level][(page << page_shift) + (k * warp_size) + lane_index()] = element[k];
       }
     }
   }
@@ -161,22 +158,23 @@ __global__ void __launch_bounds__(chain_threads) descend_chain(chain links) {
 
 //! A chain over `size` elements, as yet without tables. If it `is_sparse`, any element can be an
 //! entry, and the caller sets its `sources` and `facts`. Otherwise it starts at element 0.
-inline chain take_chain(workspace& space, int size, int cell_shift, bool is_sparse, gate route) {
+inline chain take_chain(gpu_executor& executor, int size, int cell_shift, bool is_sparse,
+                        gate route) {
   chain links;
   links.size = size;
   links.cell_shift = cell_shift;
   links.route = route;
-  links.jumps = space.take<int>(std::int64_t{links.node_count(0)} << cell_shift);
-  links.entries[0] = space.take<int>(links.node_count(0));
+  links.jumps = executor.take<int>(std::int64_t{links.node_count(0)} << cell_shift);
+  links.entries[0] = executor.take<int>(links.node_count(0));
   if (is_sparse) {
-    links.sources = space.take<int>(links.piece_count());
-    links.facts = space.take<chain_facts>(1);
+    links.sources = executor.take<int>(links.page_count());
+    links.facts = executor.take<chain_facts>(1);
   }
   for (int level = 1; level <= chain_levels; ++level) {
     // A sparse chain's tables cover whole nodes, except the top ones, where a quarter saves memory
     // and a miss costs little. Other tables cover a node's first cell.
     links.table_shift[level] = is_sparse ? links.node_shift(level) - (level == chain_levels ? 2 : 0)
-                                         : larger(cell_shift, int{piece_shift});
+                                         : larger(cell_shift, int{page_shift});
     links.top = links.node_count(level) > 1 ? level : links.top;
   }
   return links;
@@ -184,31 +182,31 @@ inline chain take_chain(workspace& space, int size, int cell_shift, bool is_spar
 
 //! Takes the tables' memory, which until now may have served to find the jumps, and fills them.
 template <int Level = 1>
-void enqueue_chain_tables(workspace& space, chain& links) {
+void enqueue_chain_tables(gpu_executor& executor, chain& links) {
   if (Level <= links.top) {
     const int size = links.node_count(Level) << links.table_shift[Level];
-    links.tables[Level] = space.take<int>(lesser(size, links.size + (1 << piece_shift)));
-    links.entries[Level] = space.take<int>(links.node_count(Level));
-    space.launch_resident(build_chain_tables<Level>,
-                          ::cuda::ceil_div((size >> piece_shift) + 1, chain_threads / warp_size),
-                          chain_threads, links);
+    links.tables[Level] = executor.take<int>(lesser(size, links.size + (1 << page_shift)));
+    links.entries[Level] = executor.take<int>(links.node_count(Level));
+    executor.launch_resident(build_chain_tables<Level>,
+                             ::cuda::ceil_div((size >> page_shift) + 1, chain_threads / warp_size),
+                             chain_threads, links);
   }
   if constexpr (Level < chain_levels) {
-    gpu::enqueue_chain_tables<Level + 1>(space, links);
+    gpu::enqueue_chain_tables<Level + 1>(executor, links);
   }
 }
 
 //! Fills `entries[0]`. Every jump on the true chain must be known.
 template <int Level = chain_levels>
-void enqueue_chain_descent(const workspace& space, const chain& links) {
+void enqueue_chain_descent(const gpu_executor& executor, const chain& links) {
   if (Level <= links.top) {
-    space.launch(
+    executor.launch(
         descend_chain<Level>,
         ::cuda::ceil_div(links.node_count(Level), (chain_threads / warp_size) << fan_shift),
         chain_threads, links);
   }
   if constexpr (Level > 0) {
-    gpu::enqueue_chain_descent<Level - 1>(space, links);
+    gpu::enqueue_chain_descent<Level - 1>(executor, links);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <thrust_ext/detail/iterator/span.h>
 #include <thrust_ext/detail/wrap/loop.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -42,6 +42,8 @@ struct wrap_control {
   batch_flags flags;
   wrap_outcome<Item> so_far;  // after the batches already finished
   wrap_state<Item> next;      // after this batch
+  fault_status faults;
+  bool checks_first;
 
   //! Copies to the host include the padding, which nothing else writes.
   __device__ void reset() { ::memset(this, 0, sizeof *this); }
@@ -49,8 +51,7 @@ struct wrap_control {
 
 template <class Item>
 gate gate_for(const wrap_control<Item>* control, route_kind first, route_kind last) {
-  static_assert(offsetof(wrap_control<Item>, flags.route) == 0);
-  return {reinterpret_cast<const int*>(control), first, last};  // which is null while measuring
+  return {&control->flags.route, first, last};
 }
 
 //! The batch cut into chunks, each of which one thread can replay from its entry state.
@@ -63,18 +64,9 @@ struct chunk_states {
 };
 
 template <class Item>
-chunk_states<Item> take_chunk_states(workspace& space, int n, int shift, gate route) {
+chunk_states<Item> take_chunk_states(gpu_executor& executor, int n, int shift, gate route) {
   const auto count = static_cast<int>(::cuda::ceil_div(n, std::int64_t{1} << shift));
-  return {space.take<wrap_state<Item>>(count), shift, count, route};
-}
-
-//! Items [first, first + N), with zeros from position `n` on. Narrow ones stay packed, so nothing
-//! waits for them until they are used.
-template <int N, class Items>
-__device__ span_of<Items, N> load_span(const Items& items, int first, int n) {
-  return first + N <= n ? detail::read_span<N>(items, first) : span_of<Items, N>::of([&](int k) {
-    return first + k < n ? detail::read(items, first + k) : value_t<Items>{};
-  });
+  return {executor.take<wrap_state<Item>>(count), shift, count, route};
 }
 
 //! Runs the loop over 32 items on chip, the first at `position`, with `breaks` as their key bits.

@@ -25,7 +25,7 @@ __device__ __forceinline__ void run_staged_group(const Input& input, bool has_fo
   const auto read = [&](int k) { return group.at[k]; };
   const auto ignore = [](int, bool) {};
   if (has_forced_cuts) {
-    gpu::run_group<true>(input.step.local(), open, position, input.breaks.word(position) | heads,
+    gpu::run_group<true>(input.step.local(), open, position, input.breaks.around(position) | heads,
                          read, ignore);
   } else {
     gpu::run_group<false>(input.step.local(), open, position, 0, read, ignore);
@@ -44,12 +44,12 @@ __device__ __forceinline__ wrap_state<Item> cross_chunk(const Input& input,
   }
   __syncthreads();
   const auto step = input.step.local();
-  const bool has_forced_cuts = input.breaks.exist() || input.step.is_capped(from);
+  const bool has_forced_cuts = input.breaks.exists() || input.step.is_capped(from);
   cursor<Item> open = input.step.enter(from);
   for (int position = 0; position < float_chunk; position += warp_size) {
     // Most groups end no segment, and then no addition need wait for a comparison.
     Item sum = open.sum;
-    bool wraps = input.breaks.word(position) != 0 || step.is_full(open, position + warp_size - 1);
+    bool wraps = input.breaks.around(position) != 0 || step.is_full(open, position + warp_size - 1);
 #pragma unroll
     for (int k = 0; k < warp_size; ++k) {
       cursor<Item> tried{sum, 0};
@@ -66,10 +66,10 @@ __device__ __forceinline__ wrap_state<Item> cross_chunk(const Input& input,
 }
 
 //! Follows the true chain and fills in the unknown jumps that it meets, with the states at the cuts
-//! that they pass. Gives up rather than cross more than `patience` chunks.
+//! that they pass. Gives up rather than cross more than `most_chunks` chunks.
 template <class Input, class Item = typename Input::item_type>
 __global__ void __launch_bounds__(crossing_threads)
-    cross_long_segments(Input input, chain links, chunk_states<Item> chunks, int patience,
+    cross_long_segments(Input input, chain links, chunk_states<Item> chunks, int most_chunks,
                         wrap_control<Item>* control) {
   for (int from = -1, element = 0; element < links.size;) {
     int to = *links.hop<chain_levels>(1, from, element);
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(crossing_threads)
         state = {gpu::sum_segment(input.items, chunk * float_chunk, count), count};
       }
       do {
-        if (--patience < 0) {
+        if (--most_chunks < 0) {
           control->flags.route = by_host;
           return;
         }
@@ -102,42 +102,44 @@ __global__ void __launch_bounds__(crossing_threads)
   }
 }
 
-//! Finds the state at every cut by the loop on the host, from copies of the items.
+//! Finds the state at every cut by the loop on the host, from copies of the items. A dry run only
+//! takes its scratch.
 template <class Input, class Item>
-void find_states_on_host(workspace space, const Input& input, const chunk_states<Item>& chunks,
-                         const wrap_state<Item>& carried) {
+void find_states_on_host(gpu_executor executor, const Input& input,
+                         const chunk_states<Item>& chunks, const wrap_state<Item>& carried) {
   const int n = (chunks.count - 1) << chunks.shift;
-  const int piece = lesser(n, int{host_piece});
+  const int each_copy = lesser(n, int{floats_per_copy});
   constexpr bool is_contiguous = std::is_convertible_v<decltype(input.items), const Item*>;
-  [[maybe_unused]] Item* const gathered = space.take<Item>(is_contiguous ? 0 : piece);
-  if (space.measuring()) {
+  [[maybe_unused]] Item* const gathered = executor.take<Item>(is_contiguous ? 0 : each_copy);
+  if (!executor.may_wait()) {
     return;
   }
-  std::vector<Item> items(piece);
-  std::vector<std::uint32_t> breaks(input.breaks.exist() ? piece / 32 : 0);
+  std::vector<Item> items(each_copy);
+  std::vector<std::uint32_t> breaks(input.breaks.exists() ? each_copy / 32 : 0);
   std::vector<wrap_state<Item>> states = {carried};
   const wrap_input<typename Input::step_type, const Item*> copied{
-      input.step, items.data(), {breaks.empty() ? nullptr : breaks.data()}, {}};
+      input.step, items.data(), {breaks.empty() ? nullptr : breaks.data(), each_copy}, {}};
   const ieee_scope scope;
-  for (int first = 0; first < n; first += piece) {
-    const int length = lesser(piece, n - first);
+  for (int first = 0; first < n; first += each_copy) {
+    const int length = lesser(each_copy, n - first);
     if constexpr (is_contiguous) {
-      space.copy<Item>(items.data(), input.items + first, length);
+      executor.copy<Item>(items.data(), input.items + first, length);
     } else {
-      space.for_each(length, copy_one<decltype(input.items), Item>{input.items + first, gathered});
-      space.copy(items.data(), gathered, length);
+      executor.for_each(length,
+                        copy_one<decltype(input.items), Item>{input.items + first, gathered});
+      executor.copy(items.data(), gathered, length);
     }
     if (!breaks.empty()) {
-      space.copy(breaks.data(), input.breaks.from(first).words, length / 32);
+      executor.copy(breaks.data(), input.breaks.from(first).words, length / 32);
     }
-    space.wait();
+    executor.wait();
     for (int cut = 0; cut < length; cut += 1 << chunks.shift) {
       states.push_back(
           detail::run_serially(copied, cut, cut + (1 << chunks.shift), {states.back()}).state);
     }
   }
-  space.copy(chunks.entries, states.data(), chunks.count);
-  space.wait();
+  executor.copy(chunks.entries, states.data(), chunks.count);
+  executor.wait();
 }
 
 }  // namespace detail::gpu

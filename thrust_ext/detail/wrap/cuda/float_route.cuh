@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(float_route_threads)
   __syncthreads();
 
   const auto carried = control->so_far.state;
-  const bool has_forced_cuts = input.breaks.exist() || input.step.is_capped(carried);
+  const bool has_forced_cuts = input.breaks.exists() || input.step.is_capped(carried);
   for (int slot = thread_in_block(); slot < float_window; slot += float_route_threads) {
     const int element = (chunk << float_window_shift) + slot;
     int jump = is_last ? links.size : element;
@@ -88,11 +88,11 @@ struct count_in_window {
 
 //! A call that `waits` anyway may turn to the host.
 template <class Input>
-auto enqueue_float_route(workspace& space, const Input& input, int n, bool waits,
+auto enqueue_float_route(gpu_executor& executor, const Input& input, int n, bool waits,
                          wrap_control<typename Input::item_type>* control) {
   const auto chunks =
-      gpu::take_chunk_states<typename Input::item_type>(space, n, float_chunk_shift, {});
-  workspace inner = space;
+      gpu::take_chunk_states<typename Input::item_type>(executor, n, float_chunk_shift, {});
+  gpu_executor inner = executor;
   chain links = gpu::take_chain(inner, chunks.count << float_window_shift, float_window_shift,
                                 false, gpu::gate_for(control, by_window, by_window));
   inner.launch(map_float_windows<Input>, chunks.count, float_route_threads, input, links, control);
@@ -102,9 +102,10 @@ auto enqueue_float_route(workspace& space, const Input& input, int n, bool waits
   enqueue_chain_descent(inner, links);
   gpu::enqueue_seeds(inner, input, count_in_window{links.entries[0]}, chunks, links.route, control);
   if (waits) {
-    if (const auto found = space.fetch(control);
-        space.measuring() || found.flags.route == by_host) {
-      gpu::find_states_on_host(space, input, chunks, found.so_far.state);
+    executor.leave_room_for(
+        [&](const gpu_executor& dry) { gpu::find_states_on_host(dry, input, chunks, {}); });
+    if (const auto found = executor.try_fetch(control); found && found->flags.route == by_host) {
+      gpu::find_states_on_host(executor, input, chunks, found->so_far.state);
     }
   }
   return chunks;

@@ -23,18 +23,18 @@ struct greedy_batch {
   }
 };
 
-//! Called for each piece of the chain.
+//! Called for each page of the chain.
 struct begin_chain {
   chain links;
   std::int64_t first;
   const std::int64_t* resume;
 
-  __device__ void operator()(std::int64_t piece) const {
+  __device__ void operator()(std::int64_t page) const {
     // A rule that breaks its promise may leave `resume` behind.
     const std::int64_t head = larger(*resume - first, std::int64_t{0});
     const auto element = static_cast<int>(lesser<std::int64_t>(head, links.size));
-    links.sources[piece] = piece == element >> piece_shift ? -1 : nowhere;
-    if (piece == 0) {
+    links.sources[page] = page == element >> page_shift ? -1 : nowhere;
+    if (page == 0) {
       *links.facts = {nowhere, element};
     }
   }
@@ -68,24 +68,25 @@ struct mark_strip {
   }
 };
 
-//! Sets a bit in `words` for each of `n` positions on the chain 0, `next_head(0)`, and so on.
-//! `next_head(first, guess)` is past `first` and at most `n`.
+//! Marks the positions on the chain 0, `next_head(0)`, and so on.
+//! `next_head(first, guess)` is past `first` and at most the size of `heads`.
 template <class NextHead>
-void enqueue_greedy_heads(workspace space, const NextHead& next_head, std::int64_t n,
-                          std::uint32_t* words) {
+void enqueue_greedy_heads(gpu_executor executor, const NextHead& next_head,
+                          const start_bitmap& heads) {
+  const std::int64_t n = heads.size;
   // The first head past the batches already finished.
-  auto* const resume = space.take<std::int64_t>(1);
-  space.clear(resume, 1);
+  auto* const resume = executor.take<std::int64_t>(1);
+  executor.clear(resume, 1);
   for (std::int64_t first = 0; first < n; first += longest_batch) {
-    workspace inner = space;
+    gpu_executor inner = executor;
     const auto size = static_cast<int>(lesser<std::int64_t>(n - first, longest_batch));
     const greedy_batch<NextHead> batch{next_head, first, size, inner.take<std::uint16_t>(size)};
     chain links = gpu::take_chain(inner, batch.size, strip_shift, true, {});
-    inner.for_each(links.piece_count(), begin_chain{links, first, resume});
+    inner.for_each(links.page_count(), begin_chain{links, first, resume});
     gpu::enqueue_links(inner, batch, links, {});
     gpu::enqueue_chain_tables(inner, links);
     gpu::enqueue_chain_descent(inner, links);
-    inner.for_each(links.node_count(0), mark_strip<NextHead>{batch, links.entries[0], words,
+    inner.for_each(links.node_count(0), mark_strip<NextHead>{batch, links.entries[0], heads.words,
                                                              first + size < n ? resume : nullptr});
   }
 }

@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(summary_threads)
 #pragma unroll
     for (int r = 0; r < strip_slices; ++r) {
       const int first = (strip << strip_shift) + (r * slice_size) + (4 * lane_index());
-      const std::uint32_t breaks = first < n ? input.breaks.word(first) >> (first % 32) : 0;
+      const std::uint32_t breaks = first < n ? input.breaks.around(first) >> (first % 32) : 0;
       vector<Sum, 4> sums = gpu::tested_sums<Input>(gpu::cast_slice<Sum>(items.at[r]), total);
 #pragma unroll
       for (int k = 0; k < 4; ++k) {
@@ -49,15 +49,15 @@ struct next_by_sums {
 };
 
 template <class Input, class Sum>
-void enqueue_tree_links(workspace space, const Input& input, int n, const strip_index<Sum>& index,
-                        const chain& links, gate route) {
+void enqueue_tree_links(gpu_executor executor, const Input& input, int n,
+                        const strip_index<Sum>& index, const chain& links, gate route) {
   using next_head = next_by_sums<Sum, Input::step_type::own_item_tested>;
-  const auto tree = gpu::take_tree<Sum>(space, index.count << strip_shift);
-  space.launch_resident(store_tested_sums<Input, Sum>,
-                        ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads,
-                        input, n, index.bases, tree, route);
-  gpu::enqueue_tree(space, tree, route);
-  gpu::enqueue_links(space,
+  const auto tree = gpu::take_tree<Sum>(executor, index.count << strip_shift);
+  executor.launch_resident(store_tested_sums<Input, Sum>,
+                           ::cuda::ceil_div(index.count, summary_threads / warp_size),
+                           summary_threads, input, n, index.bases, tree, route);
+  gpu::enqueue_tree(executor, tree, route);
+  gpu::enqueue_links(executor,
                      next_head{tree, clamp_to(input.step.strict_limit(), next_head::above_batch),
                                input.step.local_max_items(), n},
                      links, route);

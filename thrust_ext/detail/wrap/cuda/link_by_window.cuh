@@ -178,7 +178,7 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
       }
       window.set_origin(origin);
 
-      if (input.breaks.exist()) {
+      if (input.breaks.exists()) {
         const group_breaks breaks = gpu::breaks_by_group(input.breaks, strip, n);
         const int later_strip = index.first_above(strip + 1, gpu::above_every_sum<Sum>() - 1);
         const int beyond =
@@ -198,9 +198,9 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
       // Landings that are close together mark their whole range; scattered ones mark only their
       // own.
       if (furthest - nearest < 2 * strip_size) {
-        const int piece = (larger(nearest, first + strip_size) >> piece_shift) + lane_index();
-        if (piece <= furthest >> piece_shift) {
-          atomicMin(&links.sources[piece], first);
+        const int page = (larger(nearest, first + strip_size) >> page_shift) + lane_index();
+        if (page <= furthest >> page_shift) {
+          atomicMin(&links.sources[page], first);
         }
       } else {
         for (int place = lane_index(); place < strip_size; place += warp_size) {
@@ -223,12 +223,12 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
 }
 
 template <class Local, class Input, class Sum>
-void enqueue_window_links(const workspace& space, const Input& input, int n,
+void enqueue_window_links(const gpu_executor& executor, const Input& input, int n,
                           const strip_index<Sum>& index, const chain& links, gate route) {
   const int turn = gpu::strips_per_turn(index.count);
-  space.launch_resident(link_by_window<Local, Input, Sum>,
-                        ::cuda::ceil_div(index.count, turn * rising_warps),
-                        rising_warps * warp_size, input, n, index, links, turn, route);
+  executor.launch_resident(link_by_window<Local, Input, Sum>,
+                           ::cuda::ceil_div(index.count, turn * rising_warps),
+                           rising_warps * warp_size, input, n, index, links, turn, route);
 }
 
 }  // namespace detail::gpu

@@ -12,8 +12,10 @@ template <class Job>
 class chunk_replay {
  public:
   using item_type = typename Job::item_type;
-  using result_type = typename Job::sink_type::value_type;
-  static constexpr bool writes_sums = Job::sink_type::takes_sums;
+  using result_type =
+      typename std::conditional_t<takes_sums_v<typename Job::sink_type>, typename Job::sink_type,
+                                  sum_sink<char*, char>>::value_type;
+  static constexpr bool writes_sums = takes_sums_v<typename Job::sink_type>;
 
   //! Narrow integers take a whole register, which saves packing them at every step.
   template <class T>
@@ -44,7 +46,7 @@ class chunk_replay {
 
     if (__all_sync(all_lanes, Job::step_type::is_ordinary(entry))) {
       const bool has_forced_cuts =
-          job_.breaks.exist() || __any_sync(all_lanes, job_.step.is_capped(entry));
+          job_.breaks.exists() || __any_sync(all_lanes, job_.step.is_capped(entry));
       auto open = job_.step.enter(entry);
       const int corner = first_chunk << chunks_.shift;
       const int end = lesser(size, n_ - corner);
@@ -89,7 +91,7 @@ class chunk_replay {
   __device__ void fetch(int corner) {
     chunk_replay::for_tile<width>([&](int turn, int lane, int place) {
       fetched_[turn] =
-          gpu::load_span<width>(job_.items, corner + (lane << chunks_.shift) + place, n_);
+          detail::load_span<width>(job_.items, corner + (lane << chunks_.shift) + place, n_);
     });
   }
 
@@ -143,7 +145,7 @@ class chunk_replay {
                                bool has_forced_cuts, int start, int place, int length,
                                slot_vector* slots) const {
     const auto step = job_.step.local();
-    const std::uint32_t breaks = job_.breaks.word(start + place);
+    const std::uint32_t breaks = job_.breaks.around(start + place);
     const cursor<Sum> before = open;
     std::uint32_t heads = 0;
     bool fits = true;
@@ -196,8 +198,8 @@ class chunk_replay {
   span<item_type, width> fetched_[visit_items / width]{};
 };
 
-//! Adds a replayed batch, which starts at `first`, to the outcome of the scan. Of one that will be
-//! replayed again it adds only a failure.
+//! Adds a replayed batch, which starts at `first`, to the outcome of the scan. A replay that only
+//! checks records an overflow, and does not advance the state.
 template <class Item>
 __device__ void finish_batch(const chunk_states<Item>& chunks, std::int64_t first, bool is_final,
                              wrap_control<Item>* control) {
@@ -206,6 +208,7 @@ __device__ void finish_batch(const chunk_states<Item>& chunks, std::int64_t firs
   if (is_final || !fits) {
     const wrap_state<Item>& last = fits ? control->next : chunks.entries[unfit >> chunks.shift];
     control->so_far = {{last.sum, last.count}, fits ? wrap_outcome<Item>::none : first + unfit};
+    control->so_far.report(control->faults, control->checks_first);
   }
 }
 
@@ -232,13 +235,13 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(replay_warps* warp_size, replay_blocks)
 
 //! If `checks_first`, writes only once every sum of the batch is known to fit.
 template <class Job>
-void enqueue_replay(const workspace& space, const Job& job, std::int64_t first, int n,
+void enqueue_replay(const gpu_executor& executor, const Job& job, std::int64_t first, int n,
                     bool checks_first, const chunk_states<typename Job::item_type>& chunks,
                     wrap_control<typename Job::item_type>* control) {
   constexpr int threads = replay_warps * warp_size;
   const auto replay = [&](const Job& own, bool is_final) {
-    space.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, own, first,
-                 n, is_final, chunks, control);
+    executor.launch(replay_chunks<Job>, ::cuda::ceil_div(chunks.count, threads), threads, own,
+                    first, n, is_final, chunks, control);
   };
   if (checks_first) {
     replay(detail::only_checking(job), false);

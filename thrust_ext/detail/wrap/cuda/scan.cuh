@@ -3,7 +3,7 @@
 // up.
 #pragma once
 
-#include <thrust_ext/detail/system/cuda/nosync_executor.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 #include <thrust_ext/detail/wrap/cuda/float_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/replay.cuh>
 #include <thrust_ext/detail/wrap/cuda/search_route.cuh>
@@ -21,25 +21,20 @@ struct begin_batch {
   batch_start kind;
   route_kind route;
   wrap_control<Item>* control;
+  std::int64_t n;
+  fault_status faults;
+  bool checks_first;
 
   __device__ void operator()(std::int64_t /*only*/) const {
     if (kind == batch_start::of_scan ||
         (kind == batch_start::after_check && !control->so_far.failed())) {
       control->reset();
       control->so_far = {start};
+      control->faults = faults;
+      control->checks_first = checks_first;
+      faults.report_written(n);
     }
     control->flags = {route, INT32_MAX, 0};
-  }
-};
-
-template <class Item>
-struct report_outcome {
-  const wrap_control<Item>* control;
-  std::int64_t n;
-  bool checks_first;
-  status* result;
-  __device__ void operator()(std::int64_t /*only*/) const {
-    *result = gpu::to_status(control->so_far, n, checks_first);
   }
 };
 
@@ -54,104 +49,99 @@ struct wrap_batch {
   wrap_control<item>* control;
 
   //! The route that needs little memory. For integers it may give up.
-  void enqueue_first_route(workspace space, const wrap_state<item>& start, batch_start kind,
+  void enqueue_first_route(gpu_executor executor, begin_batch<item> begin,
                            [[maybe_unused]] bool waits) const {
-    const bool on_host = std::is_floating_point_v<item> && waits && kind == batch_start::of_scan &&
-                         n <= most_floats_for_host;
-    space.for_each(1, begin_batch<item>{start, kind, on_host ? by_host : by_window, control});
+    const bool on_host = std::is_floating_point_v<item> && waits &&
+                         begin.kind == batch_start::of_scan && n <= most_floats_for_host;
+    begin.route = on_host ? by_host : by_window;
+    executor.for_each(1, begin);
     if constexpr (std::is_integral_v<item>) {
-      replay(space, gpu::enqueue_window_route(space, detail::input_of(job), n, control));
+      replay(executor, gpu::enqueue_window_route(executor, detail::input_of(job), n, control));
     } else if (on_host) {
-      const auto chunks = gpu::take_chunk_states<item>(space, n, shortest_chunk_shift, {});
-      gpu::find_states_on_host(space, detail::input_of(job), chunks, start);
-      replay(space, chunks);
+      const auto chunks = gpu::take_chunk_states<item>(executor, n, shortest_chunk_shift, {});
+      gpu::find_states_on_host(executor, detail::input_of(job), chunks, begin.start);
+      replay(executor, chunks);
     } else {
-      replay(space, gpu::enqueue_float_route(space, detail::input_of(job), n, waits, control));
+      replay(executor,
+             gpu::enqueue_float_route(executor, detail::input_of(job), n, waits, control));
     }
   }
 
-  void enqueue_search([[maybe_unused]] workspace space) const {
+  void enqueue_search([[maybe_unused]] gpu_executor executor) const {
     if constexpr (std::is_integral_v<item>) {
-      replay(space, gpu::enqueue_search_route(space, detail::input_of(job), n, control));
+      replay(executor, gpu::enqueue_search_route(executor, detail::input_of(job), n, control));
     }
   }
 
  private:
-  void replay(const workspace& space, const chunk_states<item>& chunks) const {
-    gpu::enqueue_replay(space, job, first, n, checks_first, chunks, control);
+  void replay(const gpu_executor& executor, const chunk_states<item>& chunks) const {
+    gpu::enqueue_replay(executor, job, first, n, checks_first, chunks, control);
   }
 };
 
 //! Every batch by every route, with the choice left to the device.
 template <class Job>
-void enqueue_batches(const workspace& space, const Job& job, std::int64_t n,
-                     const typename Job::state& start, bool checks_first, bool waits,
-                     wrap_control<typename Job::item_type>* control) {
-  const auto enqueue = [&](const Job& own, batch_start kind, bool checks_batch) {
-    for (std::int64_t first = 0; first < n;
-         first += longest_batch, kind = batch_start::after_batch) {
-      const wrap_batch<Job> batch{own.from(first), first,
-                                  static_cast<int>(lesser<std::int64_t>(n - first, longest_batch)),
-                                  checks_batch, control};
-      batch.enqueue_first_route(space, start, kind, waits);
-      batch.enqueue_search(space);
+void enqueue_batches(const gpu_executor& executor, const Job& job,
+                     begin_batch<typename Job::item_type> begin, bool waits) {
+  const auto enqueue = [&](const Job& own, bool checks_batch) {
+    for (std::int64_t first = 0; first < begin.n;
+         first += longest_batch, begin.kind = batch_start::after_batch) {
+      const wrap_batch<Job> batch{
+          own.from(first), first,
+          static_cast<int>(lesser<std::int64_t>(begin.n - first, longest_batch)), checks_batch,
+          begin.control};
+      batch.enqueue_first_route(executor, begin, waits);
+      batch.enqueue_search(executor);
     }
   };
-  if (checks_first && n > longest_batch) {
-    enqueue(detail::only_checking(job), batch_start::of_scan, false);
-    enqueue(job, batch_start::after_check, false);
-  } else {
-    enqueue(job, batch_start::of_scan, checks_first);
+  const bool checks_all_first = begin.checks_first && begin.n > longest_batch;
+  if (checks_all_first) {
+    enqueue(detail::only_checking(job), false);
+    begin.kind = batch_start::after_check;
   }
+  enqueue(job, begin.checks_first && !checks_all_first);
 }
 
-//! One batch, taking the search route's memory only if the data calls for it.
-template <class Executor, class Job>
-typename Job::outcome scan_by_need(Executor& executor, const wrap_batch<Job>& batch,
-                                   const typename Job::state& start) {
-  auto found = executor.run([&](const workspace& space) {
-    batch.enqueue_first_route(space, start, batch_start::of_scan, true);
-    return space.fetch(batch.control);
-  });
-  if (found.flags.route == by_narrow_sums) {
-    found = executor.run([&](const workspace& space) {
-      batch.enqueue_search(space);
-      return space.fetch(batch.control);
-    });
-  }
-  [[maybe_unused]] constexpr const char* names[] = {"wrap: window", "wrap: narrow sums",
-                                                    "wrap: wide sums", "wrap: tree", "wrap: host"};
-  THRUST_EXT_TRACE(names[found.flags.route]);
-  return found.so_far;
-}
-
-//! The one entry of the checked and `nosync` scans. A call that waits returns the outcome; one that
-//! does not leaves it in `result`, unless that is null.
-template <class Executor, class Job>
-typename Job::outcome wrap_items(Executor& executor, const Job& job, std::int64_t n,
-                                 const typename Job::state& start, bool checks_first,
-                                 status* result) {
+//! Scans and finishes. Returns the state after the items, if the executor waits.
+template <class Job>
+typename Job::state wrap_items(gpu_executor& executor, const Job& job, std::int64_t n,
+                               const typename Job::state& start, bool checks_first) {
   using item = typename Job::item_type;
-  const auto memory = detail::make_scratch<wrap_control<item>>(executor, 1);
-  wrap_control<item>* const control = memory.data();
-
-  if (n > largest_small_scan && n <= longest_batch && executor.waits()) {
-    return gpu::scan_by_need(
-        executor, wrap_batch<Job>{job, 0, static_cast<int>(n), checks_first, control}, start);
+  if (n <= largest_small_scan) {
+    executor.trace("wrap: small");
+    auto* const last = executor.mailbox<typename Job::state>();
+    executor.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, checks_first,
+                    executor.faults(), last);
+    executor.finish();
+    return last != nullptr ? *last : start;
   }
-  // The first batch writes before the last is read, so all memory is taken beforehand.
-  return executor.run([&](const workspace& space) {
-    if (n <= largest_small_scan) {
-      space.trace("wrap: small");
-      space.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, checks_first,
-                   control, result);
-    } else {
-      gpu::enqueue_batches(space, job, n, start, checks_first, executor.waits(), control);
-      space.for_each(result != nullptr ? 1 : 0,
-                     report_outcome<item>{control, n, checks_first, result});
+  const auto control = detail::make_scratch<wrap_control<item>>(executor, 1);
+  const begin_batch<item> begin{start, batch_start::of_scan, by_window,   control.data(),
+                                n,     executor.faults(),    checks_first};
+  wrap_control<item> found{};
+  const auto run = [&](const auto& enqueue) {
+    executor.reserve([&](const gpu_executor& inner) {
+      enqueue(inner);
+      found = inner.waits() ? inner.try_fetch(control.data()).value_or(found) : found;
+    });
+  };
+  if (n > longest_batch || !executor.waits()) {
+    // The first batch writes before the last is read, so all memory is taken beforehand.
+    run([&](const gpu_executor& inner) {
+      gpu::enqueue_batches(inner, job, begin, executor.waits());
+    });
+  } else {
+    // The search route's memory is taken only if the data calls for it.
+    const wrap_batch<Job> batch{job, 0, static_cast<int>(n), checks_first, control.data()};
+    run([&](const gpu_executor& inner) { batch.enqueue_first_route(inner, begin, true); });
+    if (found.flags.route == by_narrow_sums) {
+      run([&](const gpu_executor& inner) { batch.enqueue_search(inner); });
     }
-    return executor.waits() ? space.fetch(control).so_far : typename Job::outcome{start};
-  });
+    [[maybe_unused]] constexpr const char* names[] = {
+        "wrap: window", "wrap: narrow sums", "wrap: wide sums", "wrap: tree", "wrap: host"};
+    THRUST_EXT_TRACE(names[found.flags.route]);
+  }
+  return found.so_far.state;
 }
 
 }  // namespace detail::gpu

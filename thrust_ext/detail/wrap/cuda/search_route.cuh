@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(warp_size)
   }
   if (lane_index() == 0) {
     *links.facts = {nowhere, head};
-    links.sources[lesser(head, n - 1) >> piece_shift] = -1;
+    links.sources[lesser(head, n - 1) >> page_shift] = -1;
   }
 }
 
@@ -104,13 +104,13 @@ struct seed_from_tails {
 
 //! Leaves the entry states if the window route gave up.
 template <class Input>
-auto enqueue_search_route(workspace& space, const Input& input, int n,
+auto enqueue_search_route(gpu_executor& executor, const Input& input, int n,
                           wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   using sum = batch_sum_t<item>;
   const gate route = gpu::gate_for(control, by_narrow_sums, by_tree);
-  const auto chunks = gpu::take_chunk_states<item>(space, n, strip_shift, route);
-  workspace inner = space;
+  const auto chunks = gpu::take_chunk_states<item>(executor, n, strip_shift, route);
+  gpu_executor inner = executor;
   auto* const tails = inner.take<wrap_state<item>>(chunks.count);
   chain links = gpu::take_chain(inner, n, strip_shift, true, route);
   const auto index = gpu::enqueue_strip_index(inner, input, n, links, control);

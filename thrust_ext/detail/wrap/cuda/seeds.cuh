@@ -18,7 +18,7 @@ __device__ batch_sum_t<value_t<Items>> sum_segment(const Items& items, int cut, 
   const int head = cut - count;
   sum_type sum = 0;
   for (int first = head & -width; first < cut; first += width) {
-    const auto line = detail::load_vector<width>(items, first, INT32_MAX);
+    const auto line = detail::load_span<width>(items, first, INT32_MAX).unpacked();
 #pragma unroll
     for (int k = 0; k < width; ++k) {
       sum = first + k <= head ? line.at[k] : detail::exact_add<sum_type>(sum, line.at[k]);
@@ -44,11 +44,11 @@ __global__ void __launch_bounds__(seed_threads)
 
 //! `open_count(chunk)` is the length of the segment open at its cut, or 0 if its state is stored.
 template <class Input, class OpenCount, class Item>
-void enqueue_seeds(const workspace& space, const Input& input, const OpenCount& open_count,
+void enqueue_seeds(const gpu_executor& executor, const Input& input, const OpenCount& open_count,
                    const chunk_states<Item>& chunks, gate route,
                    const wrap_control<Item>* control) {
-  space.launch(seed_chunks<Input, OpenCount>, ::cuda::ceil_div(chunks.count, seed_threads),
-               seed_threads, input, open_count, chunks, route, control);
+  executor.launch(seed_chunks<Input, OpenCount>, ::cuda::ceil_div(chunks.count, seed_threads),
+                  seed_threads, input, open_count, chunks, route, control);
 }
 
 }  // namespace detail::gpu

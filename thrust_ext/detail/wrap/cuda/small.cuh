@@ -5,7 +5,6 @@
 // through the loop by one thread.
 #pragma once
 
-#include <thrust_ext/status.h>
 #include <thrust_ext/detail/wrap/cuda/build_tree.cuh>
 #include <thrust_ext/detail/wrap/cuda/strip_index.cuh>
 
@@ -13,20 +12,6 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
-
-template <class Item>
-__device__ status to_status(const wrap_outcome<Item>& outcome, std::int64_t n, bool checks_first) {
-  if (!outcome.failed()) {
-    return {error::none, 0, 0, n};
-  }
-  // The device's conversion from floating point saturates by itself.
-  auto value = static_cast<std::int64_t>(outcome.state.sum);
-  if constexpr (std::is_integral_v<Item>) {
-    value = clamp_to<std::int64_t>(outcome.state.sum, INT64_MAX);
-  }
-  return {error::sum_overflow, outcome.unfit_position, value,
-          checks_first ? 0 : outcome.unfit_position};
-}
 
 //! The head of this thread's item among the tile's `length`, or -1 for the carried segment.
 //! The leaves of `tree` are the sums that the rule tests, with `above_every_sum` at key breaks and
@@ -93,8 +78,8 @@ __device__ __forceinline__ void scan_integer_tile(const Job& job, int length,
   __syncthreads();
 
   const int128 sum = before + item + (head < 0 ? carried.sum : -int128{sums[head]});
-  if constexpr (Job::sink_type::takes_sums) {
-    if (own < length && !job.sink.put(own, sum, head == own)) {
+  if constexpr (takes_sums_v<typename Job::sink_type>) {
+    if (own < length && !job.sink.put(own, sum)) {
       atomicMin(&first_unfit, own);
     }
   } else {
@@ -126,11 +111,11 @@ __device__ __forceinline__ void scan_float_tile(const Job& job, int length,
   }
 }
 
-//! Leaves its outcome in `control`, and in `result` unless that is null.
+//! Leaves the state after it in `last`, unless that is null.
 template <class Job, int Threads = small_tile>
 __global__ void __launch_bounds__(Threads)
-    scan_small(Job job, int n, typename Job::state start, bool checks_first,
-               wrap_control<typename Job::item_type>* control, status* result) {
+    scan_small(Job job, int n, typename Job::state start, bool checks_first, fault_status faults,
+               typename Job::state* last) {
   __shared__ cub::Uninitialized<typename Job::outcome> storage;
   auto& so_far = storage.Alias();
   int first = 0;
@@ -156,10 +141,10 @@ __global__ void __launch_bounds__(Threads)
   if (threadIdx.x == 0) {
     auto whole = so_far;
     whole.unfit_position += whole.failed() ? first - small_tile : 0;
-    control->reset();
-    control->so_far = whole;
-    if (result != nullptr) {
-      *result = gpu::to_status(whole, n, checks_first);
+    faults.report_written(n);
+    whole.report(faults, checks_first);
+    if (last != nullptr) {
+      *last = whole.state;
     }
   }
 }

@@ -66,7 +66,7 @@ struct strip_items {
 //! This lane's part of the slice at `first`, with zeros from position `n` on.
 template <class Items>
 __device__ auto load_slice(const Items& items, int first, int n) {
-  return gpu::load_span<4>(items, first + (4 * lane_index()), n);
+  return detail::load_span<4>(items, first + (4 * lane_index()), n);
 }
 
 template <class Items>
@@ -167,13 +167,13 @@ struct group_breaks {
 };
 
 //! Lane g gets the key bits of the strip's group g.
-__device__ inline std::uint32_t strip_breaks(const key_breaks& breaks, int strip, int n) {
+__device__ inline std::uint32_t strip_breaks(const start_bitmap& breaks, int strip, int n) {
   const int position = (strip << strip_shift) + (lane_index() * warp_size);
-  return lane_index() < strip_groups && position < n ? breaks.word(position) : 0;
+  return lane_index() < strip_groups && position < n ? breaks.around(position) : 0;
 }
 
 //! Lane g gets those of the strip's group g.
-__device__ inline group_breaks breaks_by_group(const key_breaks& breaks, int strip, int n) {
+__device__ inline group_breaks breaks_by_group(const start_bitmap& breaks, int strip, int n) {
   const std::uint32_t word = strip_breaks(breaks, strip, n);
   const unsigned later = __ballot_sync(all_lanes, word != 0) & (~1U << lane_index());
   const int own = (lane_index() * warp_size) + __ffs(static_cast<int>(word)) - 1;

@@ -59,7 +59,7 @@ struct strip_index {
 };
 
 //! The position of the first key break in a strip, or one past any batch. For a whole warp.
-__device__ inline int first_break_in(const key_breaks& breaks, int strip, int n) {
+__device__ inline int first_break_in(const start_bitmap& breaks, int strip, int n) {
   return (strip << strip_shift) + breaks_by_group(breaks, strip, n).of_lane(0).first_after(-1);
 }
 
@@ -83,7 +83,7 @@ __device__ strip_summary<Sum> summarize(const Items& own) {
   return {inclusive, gpu::warp_running_max(peak + (inclusive - total))};
 }
 
-//! A warp to a strip. Also clears the marks of the strip's pieces, and chooses the route.
+//! A warp to a strip. Also clears the marks of the strip's pages, and chooses the route.
 template <class Input, class Sum>
 __global__ void __launch_bounds__(summary_threads)
     summarize_strips(Input input, int n, strip_index<Sum> index, chain links,
@@ -96,7 +96,8 @@ __global__ void __launch_bounds__(summary_threads)
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
     const auto own =
-        detail::load_vector<strip_groups>(input.items, first + (lane_index() * strip_groups), n);
+        detail::load_span<strip_groups>(input.items, first + (lane_index() * strip_groups), n)
+            .unpacked();
     typename Input::item_type bits = 0;
     unsigned small_total = 0;
     for (const auto item : own.at) {
@@ -117,8 +118,8 @@ __global__ void __launch_bounds__(summary_threads)
       index.totals[strip] = summary.total;
       index.peaks[strip] = has_break ? gpu::above_every_sum<Sum>() : summary.peak;
     }
-    if (lane_index() < strip_size >> piece_shift) {
-      links.sources[(first >> piece_shift) + lane_index()] = nowhere;
+    if (lane_index() < strip_size >> page_shift) {
+      links.sources[(first >> page_shift) + lane_index()] = nowhere;
     }
   }
   route = gpu::warp_max(route);
@@ -172,25 +173,25 @@ __global__ void __launch_bounds__(summary_threads)
 }
 
 template <class Input>
-auto enqueue_strip_index(workspace& space, const Input& input, int n, const chain& links,
+auto enqueue_strip_index(gpu_executor& executor, const Input& input, int n, const chain& links,
                          wrap_control<typename Input::item_type>* control) {
   using sum = batch_sum_t<typename Input::item_type>;
   strip_index<sum> index{};
   index.count = links.node_count(0);
-  index.totals = space.take<sum>(index.count);
-  index.bases = space.take<sum>(index.count);
-  index.peaks = space.take<sum>(index.start_of(2) + index.size_of(2));
+  index.totals = executor.take<sum>(index.count);
+  index.bases = executor.take<sum>(index.count);
+  index.peaks = executor.take<sum>(index.start_of(2) + index.size_of(2));
 
-  space.launch_resident(summarize_strips<Input, sum>,
-                        ::cuda::ceil_div(index.count, summary_threads / warp_size), summary_threads,
-                        input, n, index, links, control);
+  executor.launch_resident(summarize_strips<Input, sum>,
+                           ::cuda::ceil_div(index.count, summary_threads / warp_size),
+                           summary_threads, input, n, index, links, control);
   const auto totals = detail::make_computed_iterator<thrust::any_system_tag, sum>(
       gated_total<sum>{index.totals, links.route});
-  space.run_cub([&](void* storage, std::size_t& bytes) {
+  executor.run_cub([&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(storage, bytes, totals, index.bases, index.count,
-                                         space.stream());
+                                         executor.stream());
   });
-  space.launch(build_peak_tree<sum>, index.size_of(2), summary_threads, index, links.route);
+  executor.launch(build_peak_tree<sum>, index.size_of(2), summary_threads, index, links.route);
   return index;
 }
 

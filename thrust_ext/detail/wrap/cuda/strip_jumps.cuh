@@ -10,10 +10,10 @@ namespace detail::gpu {
 
 //! Records that an item of the strip at `first` leads to `next`. For a whole warp.
 __device__ inline void mark_landing(const chain& links, int first, int next) {
-  const int piece = next >= first + strip_size && next < links.size ? next >> piece_shift : -1;
-  const bool is_new = piece != __shfl_up_sync(all_lanes, piece, 1) || lane_index() == 0;
-  if (is_new && piece >= 0) {
-    atomicMin(&links.sources[piece], first);
+  const int page = next >= first + strip_size && next < links.size ? next >> page_shift : -1;
+  const bool is_new = page != __shfl_up_sync(all_lanes, page, 1) || lane_index() == 0;
+  if (is_new && page >= 0) {
+    atomicMin(&links.sources[page], first);
   }
 }
 
@@ -74,10 +74,10 @@ __global__ void __launch_bounds__(link_warps* warp_size)
 }
 
 template <class NextHead>
-void enqueue_links(const workspace& space, const NextHead& next_head, const chain& links,
+void enqueue_links(const gpu_executor& executor, const NextHead& next_head, const chain& links,
                    gate route) {
-  space.launch_resident(link_items<NextHead>, ::cuda::ceil_div(links.node_count(0), link_warps),
-                        link_warps * warp_size, next_head, links, route);
+  executor.launch_resident(link_items<NextHead>, ::cuda::ceil_div(links.node_count(0), link_warps),
+                           link_warps * warp_size, next_head, links, route);
 }
 
 }  // namespace detail::gpu

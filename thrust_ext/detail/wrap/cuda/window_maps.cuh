@@ -75,17 +75,17 @@ __global__ void __launch_bounds__(Threads)
 }
 
 //! Only the first cell of a chunk maps every age, so nodes are made of whole chunks. The upper
-//! levels stay in `space`.
-inline map_tree enqueue_map_tree(workspace& space, const map_level& cells, int count,
+//! levels stay in `executor`.
+inline map_tree enqueue_map_tree(gpu_executor& executor, const map_level& cells, int count,
                                  int cells_per_chunk, gate route) {
   map_tree tree{{cells}};
   int fan = cells_per_chunk * larger(map_fan / cells_per_chunk, 1);
   for (int l = 1; l < map_tree::most_levels && count > 2 * fan; ++l, fan = map_fan) {
     count /= fan;
-    tree.levels[l] = {space.take<std::uint16_t>(std::int64_t{count} * widest_window), nullptr,
+    tree.levels[l] = {executor.take<std::uint16_t>(std::int64_t{count} * widest_window), nullptr,
                       tree.levels[l - 1].cells_per_node * fan};
-    space.launch(compose_maps<compose_threads>, count, compose_threads, tree.levels[l - 1],
-                 tree.levels[l], fan, route);
+    executor.launch(compose_maps<compose_threads>, count, compose_threads, tree.levels[l - 1],
+                    tree.levels[l], fan, route);
   }
   return tree;
 }

@@ -108,12 +108,12 @@ __global__ void THRUST_EXT_LAUNCH_BOUNDS(bundle_warps<Local>* warp_size, bundle_
 
 //! Leaves the entry states, unless it chooses another route.
 template <class Input>
-auto enqueue_window_route(workspace& space, const Input& input, int n,
+auto enqueue_window_route(gpu_executor& executor, const Input& input, int n,
                           wrap_control<typename Input::item_type>* control) {
   using item = typename Input::item_type;
   const gate route = gpu::gate_for(control, by_window, by_window);
-  const auto cells = gpu::take_chunk_states<item>(space, n, window_cell_shift(n), route);
-  workspace inner = space;
+  const auto cells = gpu::take_chunk_states<item>(executor, n, window_cell_shift(n), route);
+  gpu_executor inner = executor;
   const int mapped = cells.count - 1;
   const map_level maps{inner.take<std::uint16_t>(std::int64_t{mapped} * widest_window),
                        inner.take<std::uint16_t>(mapped)};

@@ -12,8 +12,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Executor, class Fold>
-using local_ends = open_ends_storage<Fold, typename Fold::local, Executor>;
+template <class Fold>
+using local_ends = open_ends_storage<Fold, typename Fold::local, gpu_executor>;
 
 template <class Function>
 __global__ void __launch_bounds__(row_fold_threads)
@@ -23,24 +23,19 @@ __global__ void __launch_bounds__(row_fold_threads)
   }
 }
 
-template <class Executor, class Function>
-void launch_row_fold(Executor& executor, std::int64_t threads, const Function& function) {
-  executor.enqueue([&](const workspace& space) {
-    space.launch(fold_rows<Function>, ::cuda::ceil_div(threads, row_fold_threads), row_fold_threads,
-                 threads, function);
-  });
+template <class Function>
+void launch_row_fold(const gpu_executor& executor, std::int64_t threads, const Function& function) {
+  executor.launch(fold_rows<Function>, ::cuda::ceil_div(threads, row_fold_threads),
+                  row_fold_threads, threads, function);
 }
 
-template <class Executor, class Kernel, class... Arguments>
-THRUST_EXT_IN_CALLER void launch_warps(Executor& executor, Kernel kernel, std::int64_t warps,
-                                       const Arguments&... arguments) {
-  gpu::launch(kernel, ::cuda::ceil_div(warps, fold_warps), fold_warps * warp_size,
-              executor.stream(), arguments...);
+inline std::int64_t blocks_for_tiles(std::int64_t tiles) {
+  return ::cuda::ceil_div(tiles, fold_warps);
 }
 
 //! Returns false, having done nothing, if interleaving would not pay.
-template <class Executor, class Items, class Sink>
-bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t rows,
+template <class Items, class Sink>
+bool reduce_interleaved(gpu_executor& executor, const Items& items, std::int64_t rows,
                         std::int64_t columns, const Sink& sink) {
   using fold_type = typename Sink::fold_type;
   using local = typename fold_type::local;
@@ -60,8 +55,7 @@ bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t row
   }
   THRUST_EXT_TRACE("fold: interleaved");
   const std::int64_t tiles = ::cuda::ceil_div(rows, group * tile_rows);
-  const local_ends<Executor, fold_type> storage(executor,
-                                                {sink.fold, (tiles * group) + 1, 1, columns, rows});
+  const local_ends<fold_type> storage(executor, {sink.fold, (tiles * group) + 1, 1, columns, rows});
   const auto& ends = storage.ends();
   const std::int64_t spans = group * columns / width;
   gpu::launch_row_fold(
@@ -77,16 +71,9 @@ bool reduce_interleaved(Executor& executor, const Items& items, std::int64_t row
 template <class Items, class Index, class Fold>
 inline constexpr std::int64_t item_tile_size = warp_rounds<Fold, Items, Index>::tile_size;
 
-template <class Executor, class Items, class Index, class Ends, class Sink>
-void reduce_item_tiles(Executor& executor, const Items& items, const Index& index, const Ends& ends,
-                       const Sink& sink) {
-  gpu::launch_warps(executor, reduce_tiles<Items, Index, Ends, Sink>, ends.tile_count, items, index,
-                    ends, sink);
-}
-
-template <class Executor, class Items, class Index, class Ends, class Sink>
-void reduce_row_tiles(Executor& executor, const Items& items, const Index& index, const Ends& ends,
-                      const Sink& sink) {
+template <class Items, class Index, class Ends, class Sink>
+void reduce_row_tiles(gpu_executor& executor, const Items& items, const Index& index,
+                      const Ends& ends, const Sink& sink) {
   const auto launch_with = [&](auto width) {
     const std::int64_t spans = ends.columns.value() / width;
     gpu::launch_row_fold(executor, ends.tile_count * spans,
@@ -101,23 +88,23 @@ void reduce_row_tiles(Executor& executor, const Items& items, const Index& index
   }
 }
 
-template <bool IsExclusive, class Executor, class Items, class Index, class Sink>
-void scan_items(Executor& executor, const Items& items, const Index& index, const Sink& sink) {
+template <bool IsExclusive, class Items, class Index, class Sink>
+void scan_items(gpu_executor& executor, const Items& items, const Index& index, const Sink& sink) {
   using fold_type = typename Sink::fold_type;
   using carry = typename fold_type::carry;
   constexpr std::int64_t size = item_tile_size<Items, Index, fold_type>;
   const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), size);
-  const local_ends<Executor, fold_type> storage(executor,
-                                                {sink.fold, tiles, size, 1, index.longest()});
+  const local_ends<fold_type> storage(executor, {sink.fold, tiles, size, 1, index.longest()});
   const auto carries = detail::make_scratch<carry>(executor, tiles - 1);
   const auto& ends = storage.ends();
   using ends_type = std::decay_t<decltype(ends)>;
 
-  gpu::launch_warps(executor, fold_tails<Items, Index, ends_type>, tiles - 1, items, index, ends);
+  executor.launch(fold_tails<Items, Index, ends_type>, blocks_for_tiles(tiles - 1), fold_threads,
+                  items, index, ends);
   storage.build_tree(index);
   executor.for_each(tiles - 1, store_carry<ends_type, Index>{ends, index, carries.data()});
-  gpu::launch_warps(executor, scan_tiles<IsExclusive, Items, Index, Sink, carry>, tiles, items,
-                    index, carries.data(), sink);
+  executor.launch(scan_tiles<IsExclusive, Items, Index, Sink, carry>, blocks_for_tiles(tiles),
+                  fold_threads, items, index, carries.data(), sink);
   executor.finish();
 }
 

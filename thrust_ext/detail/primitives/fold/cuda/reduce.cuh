@@ -10,7 +10,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 template <class Items, class Index, class Ends, class Sink>
-__global__ void __launch_bounds__(fold_warps* warp_size)
+__global__ void __launch_bounds__(fold_threads)
     reduce_tiles(Items items, Index index, Ends ends, Sink sink) {
   using rounds_type = warp_rounds<typename Ends::fold_type, Items, Index>;
   using local = typename rounds_type::local;

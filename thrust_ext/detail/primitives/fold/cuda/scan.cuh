@@ -9,8 +9,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 template <class Items, class Index, class Ends>
-__global__ void __launch_bounds__(fold_warps* warp_size)
-    fold_tails(Items items, Index index, Ends ends) {
+__global__ void __launch_bounds__(fold_threads) fold_tails(Items items, Index index, Ends ends) {
   using rounds_type = warp_rounds<typename Ends::fold_type, Items, Index>;
   const std::int64_t tile = thread_index() / warp_size;
   if (tile >= ends.tile_count - 1) {
@@ -89,7 +88,7 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
 }
 
 template <bool IsExclusive, class Items, class Index, class Sink, class Carry>
-__global__ void __launch_bounds__(fold_warps* warp_size)
+__global__ void __launch_bounds__(fold_threads)
     scan_tiles(Items items, Index index, const Carry* carries, Sink sink) {
   using rounds_type = warp_rounds<typename Sink::fold_type, Items, Index>;
   using local = typename rounds_type::local;

@@ -8,7 +8,7 @@
 
 #include <thrust_ext/detail/system/scratch_objects.h>
 #include <thrust_ext/detail/primitives/rows/cuda/records.cuh>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -99,60 +99,60 @@ struct restore_element {
 };
 
 template <class Word, class T, class Permutation>
-void enqueue_restore_words(const workspace& space, const T* saved, Permutation permutation,
+void enqueue_restore_words(const gpu_executor& executor, const T* saved, Permutation permutation,
                            std::int64_t n, T* column) {
   constexpr int words = sizeof(T) / sizeof(Word);
-  space.for_each(n * words, restore_word<Word, words, Permutation>{
-                                reinterpret_cast<const Word*>(saved), permutation,
-                                reinterpret_cast<Word*>(column)});
+  executor.for_each(n * words, restore_word<Word, words, Permutation>{
+                                   reinterpret_cast<const Word*>(saved), permutation,
+                                   reinterpret_cast<Word*>(column)});
 }
 
-//! Saves the columns from `Column` on, calls `find_permutation(workspace)` for the permutation, and
-//! restores them.
+//! Saves the columns from `Column` on, calls `find_permutation(gpu_executor)` for the permutation,
+//! and restores them.
 template <std::size_t Column = 0, class Columns, class FindPermutation>
-auto enqueue_move_rows(workspace space, const Columns& columns, std::int64_t n,
+auto enqueue_move_rows(gpu_executor executor, const Columns& columns, std::int64_t n,
                        const FindPermutation& find_permutation) {
   using layout = record_layout<Columns>;
   if constexpr (Column == layout::column_count) {
     if constexpr (layout::bytes == 0) {
-      return find_permutation(space);
+      return find_permutation(executor);
     } else {
-      auto* const records = space.take<typename layout::word>(n * layout::words);
+      auto* const records = executor.take<typename layout::word>(n * layout::words);
       const std::int64_t blocks = ::cuda::ceil_div(n, record_threads);
-      space.launch(save_records<Columns>, blocks, record_threads, columns, n, records);
-      const auto permutation = find_permutation(space);
-      space.launch(restore_records<Columns, std::decay_t<decltype(permutation)>>, blocks,
-                   record_threads, records, permutation, n, columns);
+      executor.launch(save_records<Columns>, blocks, record_threads, columns, n, records);
+      const auto permutation = find_permutation(executor);
+      executor.launch(restore_records<Columns, std::decay_t<decltype(permutation)>>, blocks,
+                      record_threads, records, permutation, n, columns);
       return permutation;
     }
   } else if constexpr (layout::template place<Column> >= 0) {
-    return gpu::enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
+    return gpu::enqueue_move_rows<Column + 1>(executor, columns, n, find_permutation);
   } else {
     using iterator = ::cuda::std::tuple_element_t<Column, Columns>;
     using value = value_t<iterator>;
     constexpr bool is_bytes = std::is_pointer_v<iterator> && std::is_trivially_copyable_v<value>;
     const iterator column = ::cuda::std::get<Column>(columns);
-    auto* const saved = space.take<value>(n);
+    auto* const saved = executor.take<value>(n);
     if constexpr (is_bytes) {
-      space.copy(saved, column, n);
+      executor.copy(saved, column, n);
     } else {
-      space.for_each(n, save_element<iterator>{column, saved});
+      executor.for_each(n, save_element<iterator>{column, saved});
     }
     const auto permutation =
-        gpu::enqueue_move_rows<Column + 1>(space, columns, n, find_permutation);
+        gpu::enqueue_move_rows<Column + 1>(executor, columns, n, find_permutation);
     if constexpr (!is_bytes) {
-      space.for_each(n, restore_element<iterator, std::decay_t<decltype(permutation)>>{
-                            saved, permutation, column});
+      executor.for_each(n, restore_element<iterator, std::decay_t<decltype(permutation)>>{
+                               saved, permutation, column});
       if constexpr (!std::is_trivially_destructible_v<value>) {
-        space.for_each(n, destroy_one<value>{saved});
+        executor.for_each(n, destroy_one<value>{saved});
       }
     } else {
       using narrow = unsigned_t<alignof(value)>;
       using wide = std::conditional_t<sizeof(value) % sizeof(uint4) == 0, uint4, narrow>;
       if (detail::is_aligned(column, sizeof(wide))) {
-        gpu::enqueue_restore_words<wide>(space, saved, permutation, n, column);
+        gpu::enqueue_restore_words<wide>(executor, saved, permutation, n, column);
       } else {
-        gpu::enqueue_restore_words<narrow>(space, saved, permutation, n, column);
+        gpu::enqueue_restore_words<narrow>(executor, saved, permutation, n, column);
       }
     }
     return permutation;

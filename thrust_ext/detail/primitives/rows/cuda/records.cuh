@@ -8,8 +8,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Values move to and from a record in pieces of this many bytes: 4, 2 or 1.
-__host__ __device__ constexpr std::size_t piece_size(std::size_t bytes) {
+//! Values move to and from a record in grains of this many bytes: 4, 2 or 1.
+__host__ __device__ constexpr std::size_t grain_size(std::size_t bytes) {
   return lesser<std::size_t>(bytes & -bytes, 4);
 }
 
@@ -20,16 +20,16 @@ struct record_plan {
   bool packs_all = true;
 };
 
-//! Columns with larger pieces come first, so that no piece straddles a register.
+//! Columns with larger grains come first, so that no grain straddles a register.
 template <class... Values>
 constexpr record_plan<sizeof...(Values)> plan_record() {
   constexpr std::size_t sizes[] = {sizeof(Values)..., 0};
   constexpr bool packable[] = {
       (std::is_trivially_copyable_v<Values> && sizeof(Values) <= widest_packed_column)..., false};
   record_plan<sizeof...(Values)> plan;
-  for (std::size_t piece = 4; piece > 0; piece /= 2) {
+  for (std::size_t grain = 4; grain > 0; grain /= 2) {
     for (std::size_t column = 0; column != sizeof...(Values); ++column) {
-      if (gpu::piece_size(sizes[column]) == piece) {
+      if (gpu::grain_size(sizes[column]) == grain) {
         const bool fits = packable[column] && plan.bytes + sizes[column] <= largest_record;
         plan.places[column] = fits ? static_cast<int>(plan.bytes) : -1;
         plan.bytes += fits ? sizes[column] : 0;
@@ -40,40 +40,41 @@ constexpr record_plan<sizeof...(Values)> plan_record() {
   return plan;
 }
 
-//! A value as pieces. A union, because the compiler turns a `memcpy` into single bytes.
+//! A value as grains. A union, because the compiler turns a `memcpy` into single bytes.
 template <class T>
-union pieces_of {
-  using piece = unsigned_t<piece_size(sizeof(T))>;
-  static constexpr int count = sizeof(T) / sizeof(piece);
+union split_value {
+  using grain = unsigned_t<grain_size(sizeof(T))>;
+  static constexpr int count = sizeof(T) / sizeof(grain);
 
-  __device__ pieces_of() : at{} {}
-  __device__ explicit pieces_of(const T& whole) : value(whole) {}
+  __device__ split_value() : at{} {}
+  __device__ explicit split_value(const T& whole) : value(whole) {}
 
   T value;
-  piece at[count];
+  grain at[count];
 };
 
 template <int Place, class Iterator>
 __device__ void pack_column(const Iterator& column, std::int64_t row, std::uint32_t* record) {
   if constexpr (Place >= 0) {
-    const pieces_of<value_t<Iterator>> pieces(detail::read(column, row));
+    const split_value<value_t<Iterator>> grains(detail::read(column, row));
 #pragma unroll
-    for (int k = 0; k < pieces.count; ++k) {
-      const int byte = Place + (k * static_cast<int>(sizeof(pieces.at[0])));
-      record[byte / 4] |= std::uint32_t{pieces.at[k]} << (8 * (byte % 4));
+    for (int k = 0; k < grains.count; ++k) {
+      const int byte = Place + (k * static_cast<int>(sizeof(grains.at[0])));
+      record[byte / 4] |= std::uint32_t{grains.at[k]} << (8 * (byte % 4));
     }
   }
 }
 
 template <int Place, class T>
 __device__ T packed_value(const std::uint32_t* record) {
-  pieces_of<T> pieces;
+  split_value<T> grains;
 #pragma unroll
-  for (int k = 0; k < pieces_of<T>::count; ++k) {
-    const int byte = Place + (k * static_cast<int>(sizeof(pieces.at[0])));
-    pieces.at[k] = static_cast<typename pieces_of<T>::piece>(record[byte / 4] >> (8 * (byte % 4)));
+  for (int k = 0; k < split_value<T>::count; ++k) {
+    const int byte = Place + (k * static_cast<int>(sizeof(grains.at[0])));
+    grains.at[k] =
+        static_cast<typename split_value<T>::grain>(record[byte / 4] >> (8 * (byte % 4)));
   }
-  return pieces.value;
+  return grains.value;
 }
 
 template <int Place, class Iterator>

@@ -4,7 +4,7 @@
 
 #include <thrust_ext/detail/iterator/vector.h>
 #include <thrust_ext/detail/primitives/rows/tiling.h>
-#include <thrust_ext/detail/system/cuda/workspace.cuh>
+#include <thrust_ext/detail/system/cuda/executor.cuh>
 
 #include <cuda_pipeline_primitives.h>
 

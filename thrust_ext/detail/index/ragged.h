@@ -1,18 +1,24 @@
-// From a position to its segment, with one 8-byte index entry per cell of consecutive positions.
+// The index of segments of any lengths; see interface.h. It has their offsets, and an 8-byte entry
+// for each cell of consecutive positions, in one of two forms.
 //
-// Short segments use start words. A cell is 32 positions; its low half has a bit for each position
-// that starts a segment, and its high half counts the starts before the cell. That gives a
-// segment's *ordinal*, its number among the non-empty ones, so one more list is needed if some are
-// empty.
+// Short segments use *start words*. A cell is 32 positions. The low half of its entry has a bit for
+// each position that starts a segment, and the high half counts the starts before the cell. With
+// starts at 0, 30, 33 and 36, cell 1 has bits 1 and 4 set and a count of 2. For position 35, one of
+// those bits lies at or below it, so it is in the third non-empty segment: ordinal 2 + 1 - 1. If
+// some segments are empty, one more list turns an ordinal into a segment. The steps of `locate` are
+// `starts_in_words`, `segment_of_ordinal` and `rank_in_words`.
 //
-// Long segments use a directory, whose cells of 2^shift positions are a fraction of the mean
-// length. An entry is `segment << shift`, plus the number of the cell's positions that lie in the
-// following segment, less the cell's first position: adding a position carries into the segment
-// exactly when it should. A cell that spans more segments is marked as crowded, and searched.
+// Long segments use a *directory*, whose cells of 2^shift positions are a fraction of the mean
+// length. Adding a position to its cell's entry, and shifting, gives the segment. Take cells of 8,
+// and segment 5 ending before position 19. Cell 2 holds positions 16 to 23, of which 5 lie in
+// segment 6, so its entry is 5 * 8 + 5 - 16 = 29. Then (29 + 18) / 8 is 5, and (29 + 19) / 8 is 6.
+// A cell that reaches into a third segment is marked as crowded, and its offsets are searched. The
+// steps of `locate` are `directory_entry` and `segment_in_directory`.
 #pragma once
 
 #include <thrust_ext/detail/core/search.h>
-#include <thrust_ext/detail/iterator/segmented.h>
+#include <thrust_ext/detail/core/traits.h>
+#include <thrust_ext/detail/index/interface.h>
 
 #include <thrust/memory.h>
 
@@ -40,25 +46,8 @@ struct array_view {
   }
 };
 
-//! The starts among `N` positions from `first`, found one after another.
-template <int N, class Index>
-THRUST_EXT_HOST_DEVICE start_bits walk_starts(const Index& index, std::int64_t first) {
-  const std::int64_t length = lesser<std::int64_t>(index.item_count() - first, N);
-  if (length <= 0) {
-    return {0, 0};
-  }
-  std::int64_t segment = index.segment_of(first);
-  std::uint32_t bits = index.offset(segment) == first ? 1 : 0;
-  for (std::int64_t next = index.offset(segment + 1) - first; next < length;
-       next = index.offset(segment + 1) - first) {
-    bits |= 1U << next;
-    segment = index.segment_after(segment);
-  }
-  return {bits, 0};
-}
-
 template <class System>
-struct segment_index {
+struct ragged_index {
   using system = System;
 
   array_view<std::int64_t, System> offsets;
