@@ -1,5 +1,5 @@
 thrust_ext_program(scoreboard jobs.cu sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
-                   segments.cu wrap.cu greedy.cu main.cu)
+                   segments.cu wrap.cu greedy.cu small_calls.cu main.cu)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

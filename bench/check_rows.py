@@ -29,7 +29,7 @@ def main(scoreboard: str) -> None:
     for algorithm in ("copy", "transform", "reduce"):
         wanted |= {(name, algorithm) for name in names_in("reference.md", "Iterators")}
     # A scoreboard built for the CPU cannot list these, so they are looked up in its sources.
-    wanted |= {(name, "nosync") for name in names_in("streams.md", "`nosync`")}
+    wanted |= {(name, "nosync") for name in names_in("streams.md", "Your own scratch")}
     for source in (ROOT / "bench").glob("*.cu"):
         called = re.findall(r"ext::nosync::(\w+)\(", source.read_text(encoding="utf-8"))
         rows |= {(name, "nosync") for name in called}

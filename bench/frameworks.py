@@ -68,7 +68,9 @@ class Framework:
         """The call that does the row's job, if the framework has one."""
         name = self.row.call
 
-        if self.row.interface == "job" or (name == "argsort" and self.row.shape in KEY_RANGES):
+        if self.row.feature == "small calls":
+            return None
+        if self.row.feature == "jobs" or (name == "argsort" and self.row.shape in KEY_RANGES):
             return self.own_job()
         if self.dtype not in TYPES or self.row.interface == "reduce":
             return None

@@ -98,6 +98,7 @@ void add_segment_sort_rows();
 void add_wrap_rows();
 void add_greedy_rows();
 void add_job_rows();
+void add_small_call_rows();
 
 #ifdef __CUDACC__
 inline void check(cudaError_t code) {
@@ -122,6 +123,43 @@ struct pool {
 inline auto stock() {
   return thrust::cuda::par_nosync(pool{});
 }
+
+//! One that can be captured. Like the default stream, it counts for the wait that ends a timing.
+class own_stream {
+ public:
+  own_stream() { check(cudaStreamCreate(&stream_)); }
+  own_stream(const own_stream&) = delete;
+  own_stream& operator=(const own_stream&) = delete;
+  ~own_stream() { cudaStreamDestroy(stream_); }
+
+  cudaStream_t get() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+//! The graph of what `enqueue()` puts on a stream.
+class replayed {
+ public:
+  replayed(const own_stream& stream, const action& enqueue) : stream_(stream.get()) {
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    enqueue();
+    check(cudaStreamEndCapture(stream_, &graph));
+    check(cudaGraphInstantiate(&graph_, graph));
+    check(cudaGraphDestroy(graph));
+  }
+
+  replayed(const replayed&) = delete;
+  replayed& operator=(const replayed&) = delete;
+  ~replayed() { cudaGraphExecDestroy(graph_); }
+
+  void launch() const { check(cudaGraphLaunch(graph_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraphExec_t graph_ = nullptr;
+};
 
 //! Runs `call(storage, bytes)`, in CUB's convention.
 template <class Call>

@@ -7,6 +7,8 @@
 #include "../examples/jobs/tables.h"
 #include "inputs.h"
 
+#include <thrust_ext/pipeline.h>
+
 namespace bench {
 namespace {
 
@@ -22,14 +24,46 @@ device<T> repeated(const std::vector<T>& column, i64 count, T step = 0) {
   return items;
 }
 
-void time_experts(row& found, i64 width, i64 expert_count, i64 k) {
+//! Times `job(policy)` as it is or, under a pipeline, as the replay of a graph.
+class job_timer {
+ public:
+  explicit job_timer(bool as_graph) : as_graph_(as_graph) {}
+
+  template <class Job>
+  void time(row& found, double bytes, const Job& job, const action& prepare = {}) {
+#ifdef __CUDACC__
+    if (as_graph_) {
+      const replayed graph(stream_, [&] { job(pipe_.policy()); });
+      found.ours(
+          bytes,
+          [&] {
+            graph.launch();
+            pipe_.check();
+          },
+          prepare);
+      return;
+    }
+#endif
+    found.ours(bytes, [&] { job(thrust::device); }, prepare);
+  }
+
+ private:
+  [[maybe_unused]] bool as_graph_;
+#ifdef __CUDACC__
+  own_stream stream_;
+  ext::pipeline pipe_{stream_.get()};
+#endif
+};
+
+void time_experts(row& found, bool as_graph, i64 width, i64 expert_count, i64 k) {
+  job_timer timer(as_graph);
   const auto shape = ext::row_major(std::max<i64>(found.n / k / width, 16), width);
   found.facts = {{"rows", shape.rows()}, {"columns", width}, {"experts", expert_count}, {"k", k}};
   jobs::experts job{shape, expert_count, k, jobs::made_up<float>(shape.size(), run_seed),
                     jobs::made_up<float>(shape.rows() * expert_count, run_seed + 1)};
-  found.ours(2 * bytes_of<float>(shape.size() + job.by_slot.size()), [&] {
-    job.dispatch();
-    job.combine();
+  timer.time(found, 2 * bytes_of<float>(shape.size() + job.by_slot.size()), [&](const auto& on) {
+    job.dispatch(on);
+    job.combine(on);
   });
   jobs::check_experts(job);
 }
@@ -45,7 +79,7 @@ void time_batching(row& found, const std::vector<int>& column) {
   jobs::check_batching(job);
 }
 
-void time_graph_layer(row& found, const std::vector<int>& sources,
+void time_graph_layer(row& found, bool as_graph, const std::vector<int>& sources,
                       const std::vector<int>& targets) {
   const int vertices = 1 + std::max(*std::max_element(sources.begin(), sources.end()),
                                     *std::max_element(targets.begin(), targets.end()));
@@ -60,8 +94,9 @@ void time_graph_layer(row& found, const std::vector<int>& sources,
                                 repeated(targets, edges, vertices),
                                 jobs::made_up<float>(edges, run_seed + 1)};
   jobs::graph_layer job = given;
-  found.ours(
-      bytes_of<float>((2 * shape.size()) + (7 * edges)), [&] { job.run(); }, [&] { job = given; });
+  job_timer(as_graph).time(
+      found, bytes_of<float>((2 * shape.size()) + (7 * edges)),
+      [&](const auto& on) { job.run(on); }, [&] { job = given; });
   jobs::check_graph_layer(given, job);
 }
 
@@ -114,17 +149,28 @@ void add_job_rows() {
       }
     };
     add_job("experts", "float32", "2 of 8, width 4096", true,
-            [](row& found) { time_experts(found, 4096, 8, 2); });
+            [](row& found) { time_experts(found, false, 4096, 8, 2); });
     add_job("experts", "float32", "8 of 64, width 2048", true,
-            [](row& found) { time_experts(found, 2048, 64, 8); });
+            [](row& found) { time_experts(found, false, 2048, 64, 8); });
     add_job("batching", "int32", "requests", !tokens.empty(),
             [=](row& found) { time_batching(found, tokens); });
     add_job("graph_layer", "float32", "e-mails", !sources.empty(),
-            [=](row& found) { time_graph_layer(found, sources, targets); });
+            [=](row& found) { time_graph_layer(found, false, sources, targets); });
     add_job("group_by", "float32", "diamonds", !carats.empty(),
             [=](row& found) { time_group_by(found, carats, prices); });
     add_job("join", "float32", "diamonds", !prices.empty(),
             [=](row& found) { time_join(found, prices); });
+  }
+  // The other jobs learn the sizes of their outputs from the data, which a graph cannot.
+  if (on_gpu) {
+    add({"jobs", "experts", "graph", "float32", "2 of 8, width 4096", size::small},
+        [](row& found) { time_experts(found, true, 4096, 8, 2); });
+    add({"jobs", "experts", "graph", "float32", "8 of 64, width 2048", size::small},
+        [](row& found) { time_experts(found, true, 2048, 64, 8); });
+  }
+  if (on_gpu && !sources.empty()) {
+    add({"jobs", "graph_layer", "graph", "float32", "e-mails", size::small},
+        [=](row& found) { time_graph_layer(found, true, sources, targets); });
   }
 }
 

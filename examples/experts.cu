@@ -11,8 +11,8 @@ void experts(const char* /*path*/) {
   constexpr int expert_count = 8;
   jobs::experts job{shape, expert_count, 2, jobs::made_up<float>(shape.size(), 1),
                     jobs::made_up<float>(shape.rows() * expert_count, 2)};
-  job.dispatch();
-  job.combine();
+  job.dispatch(thrust::device);
+  job.combine(thrust::device);
   jobs::check_experts(job);
   example::print("as in the plain loop, rows for each expert", job.rows_of_expert.counts(),
                  expert_count);

@@ -17,7 +17,7 @@ void graph_layer(const char* path) {
                                 edges.column(1),
                                 jobs::made_up<float>(edges.rows(), 2)};
   jobs::graph_layer job = given;
-  job.run();
+  job.run(thrust::device);
   jobs::check_graph_layer(given, job);
   std::cout << "as in the plain loop, for " << shape.rows() << " vertices\n";
   example::print("best two edges of each", job.best_edges);

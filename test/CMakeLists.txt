@@ -11,7 +11,7 @@ set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_r
            stock_meaning stock_iterators
            segments segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
-  list(PREPEND topics nosync streams scale no_pools contexts)
+  list(PREPEND topics pipeline nosync streams scale no_pools contexts)
 endif()
 set(THRUST_EXT_TEST_TOPICS "" CACHE STRING "Build only these test files, and no other kind of test")
 if(THRUST_EXT_TEST_TOPICS)

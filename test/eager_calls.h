@@ -18,6 +18,8 @@ struct eager_call {
   std::function<i64()> run;
   //! Whether it waits under `par_nosync` too.
   bool reads_back;
+  //! Whether it has to learn a size, which under a pipeline it cannot.
+  bool learns_size = false;
 };
 
 struct by_remainder {
@@ -39,19 +41,46 @@ struct add_rank {
 class workload {
  public:
   //! If `overlapping`, the output starts one place before the items.
-  workload(i64 size, bool overlapping) : n_(size), overlapping_(overlapping) {}
+  workload(i64 size, bool overlapping) : n_(size), overlapping_(overlapping) {
+    refill(0);
+    runs_ = ext::segments_from_sorted_ids(sorted_.begin(), sorted_.end(), n_);
+  }
 
   //! Every array that a call reads, or changes in place.
   ints inputs() const {
     return join<int>({take(arena_.begin() + 1, n_), to_host(sorted_), to_host(keys_),
-                      to_host(extra_), take(reals_.begin(), n_)});
+                      to_host(extra_), take(reals_.begin(), n_), to_host(ids_)});
+  }
+
+  //! Other data of the same sizes, in the same memory. The three variants have segments of three
+  //! items, one giant among ones, and lengths in the hundreds with gaps between.
+  void refill(int variant) {
+    const auto set = [](auto& vector, const auto& values) {
+      thrust::copy(values.begin(), values.end(), vector.begin());
+    };
+    const ints sorted = test::table(n_, [&](i64 i) {
+      return static_cast<int>(variant == 0   ? i / 3
+                              : variant == 1 ? std::max<i64>(i - (n_ * 3 / 4), 0)
+                                             : i / 700 * 5);
+    });
+    ints counts(n_);
+    for (const int id : sorted) {
+      ++counts[id];
+    }
+    set(arena_, scrambled((4 * n_) + 1, variant == 1 ? 1 : 3, 1 + (7 * variant)));
+    set(sorted_, sorted);
+    set(counts_, counts);
+    set(offsets_, offsets_of(counts));
+    set(keys_, scrambled(n_, ~0U, 2 + variant));
+    set(extra_, scrambled(n_, 63, 3 + variant));
+    set(reals_, std::vector<float>(n_, 1.0F / static_cast<float>(1 + (4000 * (variant % 2)))));
   }
 
   ints results(i64 count) { return take(out(), count); }
 
-  //! `allocator` is for the `segments` that calls return.
-  template <class Policy, class Allocator>
-  std::map<std::string, eager_call> calls(const Policy& policy, const Allocator& allocator) {
+  //! An `allocator` is for the `segments` that calls return.
+  template <class Policy, class... Allocator>
+  std::map<std::string, eager_call> calls(const Policy& policy, const Allocator&... allocator) {
     const i64 n = n_;
     const auto first = arena_.begin() + 1;
     const auto last = first + n;
@@ -79,13 +108,11 @@ class workload {
                    reads_back};
     };
     add("segments_from_counts", true,
-        [=] { ext::segments_from_counts(policy, first, last, allocator); });
+        [=] { ext::segments_from_counts(policy, first, last, allocator...); });
     add("segments_from_offsets", true,
-        [=] { ext::segments_from_offsets(policy, sorted, sorted + n, allocator); });
-    add("segments_from_sorted_ids", true,
-        [=] { ext::segments_from_sorted_ids(policy, sorted, sorted + n, n, allocator); });
+        [=] { ext::segments_from_offsets(policy, sorted, sorted + n, allocator...); });
     add("segments_from_keys", true,
-        [=] { ext::segments_from_keys(policy, sorted, sorted + n, allocator); });
+        [=] { ext::segments_from_keys(policy, sorted, sorted + n, allocator...); });
     add("expand", true, [=] { return ext::expand(policy, first, last, first, to, to + (3 * n)); });
     add("for_each_item", false,
         [=] { ext::for_each_item(policy, runs, add_rank{thrust::raw_pointer_cast(&*first)}); });
@@ -114,12 +141,14 @@ class workload {
     add("wrap_scan, float", false, [=] { ext::wrap_scan(policy, reals, reals + n, reals, 5); });
     add("wrap_scan_by_key", true,
         [=] { return ext::wrap_scan_by_key(policy, sorted, sorted + n, first, to, 5); });
-    add("wrap_segments", true, [=] { ext::wrap_segments(policy, first, last, 5000, allocator); });
+    add("wrap_segments", true,
+        [=] { ext::wrap_segments(policy, first, last, 5000, allocator...); });
     add("wrap_segments, padded", true,
-        [=] { ext::wrap_segments(policy, first, last, ext::wrap_padded(50), allocator); });
-    add("greedy_segments", true, [=] { ext::greedy_segments(policy, n, is_short{}, allocator); });
+        [=] { ext::wrap_segments(policy, first, last, ext::wrap_padded(50), allocator...); });
+    add("greedy_segments", true,
+        [=] { ext::greedy_segments(policy, n, is_short{}, allocator...); });
     add("wrap_segments_by_key", true,
-        [=] { ext::wrap_segments_by_key(policy, sorted, sorted + n, first, 5, allocator); });
+        [=] { ext::wrap_segments_by_key(policy, sorted, sorted + n, first, 5, allocator...); });
     add("transform_with_row", false,
         [=] { return ext::transform_with_row(policy, first, shape, first, to, plus); });
     add("transform_with_column", false,
@@ -146,6 +175,37 @@ class workload {
     add("top_k_segments", false,
         [=] { return ext::top_k_segments(policy, first, halves, 4, to, ext::ascending); });
     add("soa_permute", true, [=] { ext::soa_permute(policy, table, table + n, sorted); });
+    for (const char* name :
+         {"segments_from_counts", "segments_from_offsets", "segments_from_keys", "expand",
+          "wrap_segments", "wrap_segments, padded", "greedy_segments", "wrap_segments_by_key"}) {
+      all.at(name).learns_size = true;
+    }
+
+    const auto counts = counts_.begin();
+    const auto offsets = offsets_.begin();
+    const ext::at_most most(n);
+    const auto keep = [=, ids = ids_.begin()](const auto& built) {
+      thrust::copy_n(policy, ext::make_segment_id_iterator(built), n, ids);
+    };
+    add("segments_from_counts, sized", true,
+        [=] { keep(ext::segments_from_counts(policy, counts, counts + n, n, allocator...)); });
+    add("segments_from_offsets, sized", true, [=] {
+      keep(ext::segments_from_offsets(policy, offsets, offsets + n + 1, n, allocator...));
+    });
+    add("segments_from_sorted_ids", true,
+        [=] { keep(ext::segments_from_sorted_ids(policy, sorted, sorted + n, n, allocator...)); });
+    add("segments_from_keys, sized", true,
+        [=] { keep(ext::segments_from_keys(policy, sorted, sorted + n, most, allocator...)); });
+    add("wrap_segments, sized", true,
+        [=] { keep(ext::wrap_segments(policy, first, last, 5000, most, allocator...)); });
+    add("wrap_segments, padded and sized", true, [=] {
+      keep(ext::wrap_segments(policy, first, last, ext::wrap_padded(50), most, allocator...));
+    });
+    add("wrap_segments_by_key, sized", true, [=] {
+      keep(ext::wrap_segments_by_key(policy, sorted, sorted + n, first, 5, most, allocator...));
+    });
+    add("greedy_segments, sized", true,
+        [=] { keep(ext::greedy_segments(policy, n, is_short{}, most, allocator...)); });
     return all;
   }
 
@@ -167,12 +227,15 @@ class workload {
 
   i64 n_;
   bool overlapping_;
-  device<int> arena_ = to_device(scrambled((4 * n_) + 1, 3, 1));
-  device<int> sorted_ = to_device(test::table(n_, [](i64 i) { return static_cast<int>(i / 3); }));
-  device<int> keys_ = to_device(scrambled(n_, ~0U, 2));
-  device<int> extra_ = to_device(scrambled(n_, 63, 3));
-  device<float> reals_ = device<float>(n_, 1);
-  ext::device_segments runs_ = ext::segments_from_sorted_ids(sorted_.begin(), sorted_.end(), n_);
+  device<int> arena_ = device<int>((4 * n_) + 1);
+  device<int> sorted_ = device<int>(n_);
+  device<int> counts_ = sorted_;
+  device<i64> offsets_ = device<i64>(n_ + 1);
+  device<int> ids_ = sorted_;  // of the segments that were built last
+  device<int> keys_ = sorted_;
+  device<int> extra_ = sorted_;
+  device<float> reals_ = device<float>(n_);
+  ext::device_segments runs_;
 };
 
 //! Calls `visit(name, overlapping)` for each call, with its output apart and over its input.

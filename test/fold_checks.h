@@ -51,7 +51,9 @@ std::vector<T> reduce_loop(const std::vector<Item>& items, const ext::matrix_sha
 }
 
 //! The highest level of the tree over the tiles that `giant_counts` reaches.
-inline const char* const giant_path = on_gpu && !small_tests ? "fold: deep tree" : "fold: tree";
+inline const char* const giant_path = !on_gpu       ? "fold: tree"
+                                      : small_tests ? "fold: few tiles"
+                                                    : "fold: deep tree";
 
 inline ints giant_counts() {
   return {3, 5000, on_gpu && !small_tests ? 9000000 : 1100000, 0, 300000, 1};

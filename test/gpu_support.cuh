@@ -2,6 +2,10 @@
 
 #include "support.h"
 
+#include <atomic>
+#include <chrono>
+#include <thread>
+
 namespace test {
 
 //! A stream that does not synchronise with the default one.
@@ -21,6 +25,21 @@ class own_stream {
   cudaStream_t stream_ = nullptr;
 };
 
+//! Holds its stream until released, or for 20 seconds.
+struct blocker {
+  std::atomic<bool> released{false};
+  std::atomic<bool> timed_out{false};
+
+  static void hold(void* self) {
+    auto& state = *static_cast<blocker*>(self);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    while (!state.released && !state.timed_out) {
+      state.timed_out = std::chrono::steady_clock::now() > deadline;
+      std::this_thread::yield();
+    }
+  }
+};
+
 //! What `enqueue()` puts on a stream, captured in the strictest mode.
 class captured_graph {
  public:
@@ -30,6 +49,10 @@ class captured_graph {
     CHECK_NOTHROW(enqueue());
     cudaGraph_t graph = nullptr;
     REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+    // A graph with allocation nodes cannot be cloned.
+    cudaGraph_t clone = nullptr;
+    can_be_cloned = cudaGraphClone(&clone, graph) == cudaSuccess;
+    static_cast<void>(can_be_cloned ? cudaGraphDestroy(clone) : cudaGetLastError());
     REQUIRE(cudaGraphInstantiate(&replayable_, graph) == cudaSuccess);
     REQUIRE(cudaGraphDestroy(graph) == cudaSuccess);
   }
@@ -42,6 +65,8 @@ class captured_graph {
     REQUIRE(cudaGraphLaunch(replayable_, *stream_) == cudaSuccess);
     stream_->wait();
   }
+
+  bool can_be_cloned = false;
 
  private:
   const own_stream* stream_;

@@ -6,7 +6,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 
 //! `out(i, j) = operation(matrix(i, j), row[j])`; returns the end of `out`, which may be `matrix`.
-//! `row` may be part of that too: its values are those from before the call.
+//! `row` has `shape.columns()` elements, and may be part of that too: its values are those from
+//! before the call.
 template <class Policy, class Matrix, class Row, class Output, class Operation>
 Output transform_with_row(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                           const matrix_shape& shape, Row row, Output out, Operation operation) {
@@ -22,7 +23,8 @@ Output transform_with_row(Matrix matrix, const matrix_shape& shape, Row row, Out
 }
 
 //! `out(i, j) = operation(matrix(i, j), column[i])`; returns the end of `out`, which may be
-//! `matrix`. `column` may be part of that too: its values are those from before the call.
+//! `matrix`. `column` has `shape.rows()` elements, and may be part of that too: its values are
+//! those from before the call.
 template <class Policy, class Matrix, class Column, class Output, class Operation>
 Output transform_with_column(const thrust::execution_policy<Policy>& policy, Matrix matrix,
                              const matrix_shape& shape, Column column, Output out,

@@ -9,9 +9,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!     values  a b c
 //!     counts  2 0 3   ->   a a c c c
 //!
-//! Throws, before writing anything, `std::invalid_argument`
-//! for a negative count, `std::overflow_error` for a total past 2^63 - 1 and `std::length_error` if
-//! the output is too short.
+//! The counts are integers of any type, and `values` has an element for each. Throws, before
+//! writing anything, `std::invalid_argument` for a negative count, `std::overflow_error` for a
+//! total past 2^63 - 1 and `std::length_error` if the output is too short.
 template <class Policy, class Counts, class Values, class Output>
 Output expand(const thrust::execution_policy<Policy>& policy, Counts counts_first,
               Counts counts_last, Values values, Output out_first, Output out_last) {

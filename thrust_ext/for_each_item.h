@@ -6,7 +6,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 
 //! Calls `function(position, segment, rank)` once for every position, in parallel. Work is split
-//! evenly whatever the segments' lengths. Throws `std::invalid_argument` unless
+//! evenly whatever the segments' lengths. `runs` is any kind of segments, and `function` is
+//! copyable and callable where the policy runs. Throws `std::invalid_argument` unless
 //! `runs.first_offset()` is 0.
 template <class Policy, class Segments, class Function, class = detail::index_t<Segments>>
 void for_each_item(const thrust::execution_policy<Policy>& policy, const Segments& runs,

@@ -9,6 +9,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!     rows     a b c
 //!     indices  2 0 0   ->   c a a
 //!
+//! The rows are writable: one column or a `zip`. `indices` has an integer for each.
 //! Throws `std::invalid_argument` for an index out of range, before anything moves.
 template <class Policy, class Rows, class Indices>
 void soa_permute(const thrust::execution_policy<Policy>& policy, Rows first, Rows last,

@@ -1,5 +1,6 @@
 // `reduce_segments` along one axis of a matrix of either layout, which is read in storage order.
-// Each call returns the end of its output.
+// `matrix` has `shape.size()` elements, and `out` has room for every result. Each call returns the
+// end of its output.
 #pragma once
 
 #include <thrust_ext/detail/matrix/reduce.h>

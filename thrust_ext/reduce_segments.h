@@ -1,5 +1,6 @@
 // One result for each segment. Work is split evenly whatever the lengths, and results repeat bit
-// for bit. Each call returns the end of its output.
+// for bit. `runs` is any kind of segments, `items` has `runs.item_count()` elements, and the output
+// has room for `runs.segment_count()`. Each call returns the end of its output.
 #pragma once
 
 #include <thrust_ext/detail/segments/fold.h>

@@ -1,5 +1,6 @@
-// Scans within each segment, with the operations and the sums of `reduce_segments`. `out` may be
-// `items`. Each call returns the end of its output.
+// Scans within each segment, with the operations and the sums of `reduce_segments`. `items` and
+// `out` each have `runs.item_count()` elements, and `out` may be `items`. Each call returns the end
+// of its output.
 #pragma once
 
 #include <thrust_ext/detail/segments/fold.h>
@@ -7,6 +8,8 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 
+//! Each item combined with those before it in its segment.
+//!
 //!     items   3 1 2 5 4
 //!     counts  3 0 2       ->   3 4 6 5 9
 template <class Policy, class Items, class Segments, class Output,
@@ -28,6 +31,8 @@ Output inclusive_scan_segments(Items items, const Segments& runs, Output out,
                                              runs, out, operation);
 }
 
+//! `init` combined with the items before each in its segment.
+//!
 //!     items   3 1 2 5 4
 //!     counts  3 0 2, init 0   ->   0 3 4 0 5
 template <class Policy, class Items, class Segments, class Output, class T,

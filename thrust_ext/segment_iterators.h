@@ -10,6 +10,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 
 //! Repeats each value as often as its segment is long, without storing the result.
+//! `values` has an element for each segment.
 //!
 //!     values  a b c
 //!     counts  2 0 3   ->   a a c c c
@@ -53,7 +54,8 @@ auto make_segment_rank_iterator(const Segments& runs) {
 }
 
 //! Joins intervals of `base`: a position refers to `base[starts[segment] + rank]`. Reading is a
-//! ragged gather; writing, for intervals that do not overlap, is a ragged scatter.
+//! ragged gather; writing, for intervals that do not overlap, is a ragged scatter. `starts` has an
+//! integer for each segment, and is not checked.
 //!
 //!     base    a b c d e f
 //!     starts  4 0

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <thrust_ext/detail/keys/equality.h>
-#include <thrust_ext/detail/segments/sorted_ids.h>
-#include <thrust_ext/detail/system/owned_array.h>
+#include <thrust_ext/detail/segments/builders.h>
 #include <thrust_ext/segments_ref.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -12,7 +10,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 //!
 //! Takes at most 64 bytes a segment plus 4 KiB, whatever the total. Iterators and views of it stay
 //! valid when it is moved, until it is destroyed or assigned to. With the default allocator that
-//! waits for all work of the current CUDA context, and of the one that built it.
+//! waits for all work of the current CUDA context, and of the one that built it, unless it was
+//! built under a `pipeline`.
 template <class System, class Allocator = typename detail::default_allocator<System>::type>
 class segments {
  public:
@@ -60,6 +59,8 @@ class segments {
       memory_ = {words, allocator};
       return memory_.data();
     });
+    THRUST_EXT_TRACE(built.layout.has_start_words ? "segments: start words"
+                                                  : "segments: directory");
     ref_ = detail::segments_access::make_ref<segments_ref<System>>(built.layout.index<System>(),
                                                                    built.first_offset);
   }
@@ -71,35 +72,19 @@ class segments {
 using device_segments = segments<thrust::device_system_tag>;
 using host_segments = segments<thrust::host_system_tag>;
 
-namespace detail {
+//! After the other arguments of a builder that would have to count its segments: the result has
+//! exactly `count`, of which the last ones are empty. If there are more, that is
+//! `std::length_error`.
+struct at_most {
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  constexpr explicit at_most(Integer segments) : count(static_cast<std::int64_t>(segments)) {}
 
-//! `build(executor, allocate)` returns a `built_index`, and is compiled only if `IsValid`.
-template <bool IsValid, class Policy, class Allocator, class Build>
-auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocator& allocator,
-                   const Build& build) {
-  if constexpr (IsValid) {
-    using owner = segments<policy_system_t<Policy>, Allocator>;
-    auto executor = detail::make_executor(policy);
-    return segments_access::make_owner<owner>(
-        detail::for_call(allocator, executor),
-        [&](const auto& allocate) { return build(executor, allocate); });
-  } else {
-    return segments<policy_system_t<Policy>>();
-  }
-}
+  std::int64_t count;
+};
 
-//! `mark(executor, bitmap)` starts setting a bit for each of `n` items that starts a segment.
-template <bool IsValid, class Policy, class Allocator, class Mark>
-auto make_marked_segments(const thrust::execution_policy<Policy>& policy,
-                          const Allocator& allocator, std::int64_t n, const Mark& mark) {
-  return detail::make_segments<IsValid>(
-      policy, allocator, [&](auto& executor, const auto& allocate) {
-        return detail::index_from_starts(
-            executor, n, [&](const start_bitmap& starts) { mark(executor, starts); }, allocate);
-      });
-}
-
-}  // namespace detail
+// Every builder copies what it needs from its range, of random-access iterators. Its last argument
+// may be an allocator of the system's memory: one of bytes, or one that can be rebound. Without a
+// policy it runs where its iterators say.
 
 //! Segments with the given lengths, which may be of any integer type and may be 0.
 //!
@@ -107,51 +92,55 @@ auto make_marked_segments(const thrust::execution_policy<Policy>& policy,
 //!
 //! Throws `std::invalid_argument` for a negative count and `std::overflow_error` for a total past
 //! 2^63 - 1.
-template <class Policy, class Counts, class Allocator = detail::policy_allocator_t<Policy>>
+template <class Policy, class Counts, class Allocator = detail::policy_allocator_t<Policy>,
+          detail::if_allocator<Allocator> = 0>
 auto segments_from_counts(const thrust::execution_policy<Policy>& policy, Counts first, Counts last,
                           const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
-  const std::int64_t n = detail::length_of(first, last);
-  return detail::make_segments<detail::require_integers<Counts>()>(
-      policy, allocator, [&](auto& executor, const auto& allocate) {
-        return detail::index_from_counts(
-            executor, detail::given_counts<detail::unwrapped_t<Counts>>{detail::unwrap(first), n},
-            {}, allocate);
-      });
+  return detail::make_from_counts(policy, first, last, std::nullopt, allocator);
 }
 
-template <class Counts, class Allocator = detail::allocator_for_t<Counts>>
-auto segments_from_counts(Counts first, Counts last, const Allocator& allocator = Allocator()) {
-  return thrust_ext::segments_from_counts(detail::policy_for<Counts>(), first, last, allocator);
+//! For a caller who knows the total. Another total is `std::invalid_argument`.
+template <class Policy, class Counts, class Allocator = detail::policy_allocator_t<Policy>>
+auto segments_from_counts(const thrust::execution_policy<Policy>& policy, Counts first, Counts last,
+                          std::int64_t item_count, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::make_from_counts(policy, first, last, item_count, allocator);
 }
 
-//! The n segments between n + 1 offsets, as in CSR and Arrow. The first offset need not be 0;
-//! positions count from it, and calls that take items then need `rebased()`.
+template <class Counts, class... Rest>
+auto segments_from_counts(Counts first, Counts last, const Rest&... rest) {
+  return thrust_ext::segments_from_counts(detail::policy_for<Counts>(), first, last, rest...);
+}
+
+//! The n segments between n + 1 offsets of any integer type, as in CSR and Arrow. The first offset
+//! need not be 0; positions count from it, and calls that take items then need `rebased()`.
 //!
 //! Throws `std::invalid_argument` if the offsets decrease or there are none.
-template <class Policy, class Offsets, class Allocator = detail::policy_allocator_t<Policy>>
+template <class Policy, class Offsets, class Allocator = detail::policy_allocator_t<Policy>,
+          detail::if_allocator<Allocator> = 0>
 auto segments_from_offsets(const thrust::execution_policy<Policy>& policy, Offsets first,
                            Offsets last, const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
-  const std::int64_t n = detail::length_of(first, last) - 1;
-  if (n < 0) {
-    detail::fail<std::invalid_argument>("there are no offsets; n segments need n + 1");
-  }
-  return detail::make_segments<detail::require_integers<Offsets>()>(
-      policy, allocator, [&](auto& executor, const auto& allocate) {
-        return detail::index_from_counts(
-            executor,
-            detail::offset_distances<detail::unwrapped_t<Offsets>>{detail::unwrap(first), n}, {},
-            allocate);
-      });
+  return detail::make_from_offsets(policy, first, last, std::nullopt, allocator);
 }
 
-template <class Offsets, class Allocator = detail::allocator_for_t<Offsets>>
-auto segments_from_offsets(Offsets first, Offsets last, const Allocator& allocator = Allocator()) {
-  return thrust_ext::segments_from_offsets(detail::policy_for<Offsets>(), first, last, allocator);
+//! For a caller who knows the total. Another total, or a first offset that is not 0, is
+//! `std::invalid_argument`.
+template <class Policy, class Offsets, class Allocator = detail::policy_allocator_t<Policy>>
+auto segments_from_offsets(const thrust::execution_policy<Policy>& policy, Offsets first,
+                           Offsets last, std::int64_t item_count,
+                           const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::make_from_offsets(policy, first, last, item_count, allocator);
 }
 
-//! Segments from each item's segment id.
+template <class Offsets, class... Rest>
+auto segments_from_offsets(Offsets first, Offsets last, const Rest&... rest) {
+  return thrust_ext::segments_from_offsets(detail::policy_for<Offsets>(), first, last, rest...);
+}
+
+//! Segments from each item's segment id, of any integer type.
 //!
 //!     ids  0 0 2 2 2, 4 segments   ->   counts  2 0 3 0
 //!
@@ -169,31 +158,37 @@ auto segments_from_sorted_ids(const thrust::execution_policy<Policy>& policy, Id
       });
 }
 
-template <class Ids, class Allocator = detail::allocator_for_t<Ids>>
+template <class Ids, class... Rest>
 auto segments_from_sorted_ids(Ids first, Ids last, std::int64_t segment_count,
-                              const Allocator& allocator = Allocator()) {
+                              const Rest&... rest) {
   return thrust_ext::segments_from_sorted_ids(detail::policy_for<Ids>(), first, last, segment_count,
-                                              allocator);
+                                              rest...);
 }
 
-//! One segment for each stretch of equal keys, which may be a `zip`. Equal is as the sort's order
-//! has it: NaNs are one group, and so are -0.0 and +0.0. Group k's key is `first[s.offsets()[k]]`.
+//! One segment for each stretch of equal keys, which have `<` or `==`, and may be a `zip`. Equal is
+//! as the sort's order has it: NaNs are one group, and so are -0.0 and +0.0. Group k's key is
+//! `first[s.offsets()[k]]`.
 //!
 //!     keys  4 4 9 4   ->   offsets  0 2 3 4
-template <class Policy, class Keys, class Allocator = detail::policy_allocator_t<Policy>>
+template <class Policy, class Keys, class Allocator = detail::policy_allocator_t<Policy>,
+          detail::if_allocator<Allocator> = 0>
 auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
                         const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
-  const std::int64_t n = detail::length_of(first, last);
-  return detail::make_marked_segments<true>(
-      policy, allocator, n, [&](auto& executor, const detail::start_bitmap& starts) {
-        detail::mark_key_changes<detail::equality::of_order>(executor, first, starts);
-      });
+  return detail::make_from_keys(policy, first, last, std::nullopt, allocator);
 }
 
-template <class Keys, class Allocator = detail::allocator_for_t<Keys>>
-auto segments_from_keys(Keys first, Keys last, const Allocator& allocator = Allocator()) {
-  return thrust_ext::segments_from_keys(detail::policy_for<Keys>(), first, last, allocator);
+//!     keys  4 4 9, at_most{4}   ->   counts  2 1 0 0
+template <class Policy, class Keys, class Allocator = detail::policy_allocator_t<Policy>>
+auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
+                        at_most limit, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::make_from_keys(policy, first, last, limit.count, allocator);
+}
+
+template <class Keys, class... Rest>
+auto segments_from_keys(Keys first, Keys last, const Rest&... rest) {
+  return thrust_ext::segments_from_keys(detail::policy_for<Keys>(), first, last, rest...);
 }
 
 THRUST_EXT_NAMESPACE_END

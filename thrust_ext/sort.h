@@ -3,6 +3,7 @@
 // `greater` mean the first two, and any other comparator gets a comparison sort. See order.h for
 // NaN and -0.0.
 //
+// Every column is random access and as long as the keys, and writable if it is to be moved.
 // All scratch is allocated before anything moves, so a throw leaves every column as it was.
 #pragma once
 

@@ -1,5 +1,6 @@
-// Stable sorts within each segment, with the keys, values and orders of sort.h. A throw leaves
-// every column as it was.
+// Stable sorts within each segment, with the keys, values and orders of sort.h. `runs` is any kind
+// of segments, and each column has `runs.item_count()` elements. A throw leaves every column as it
+// was.
 #pragma once
 
 #include <thrust_ext/detail/sort/by_segment.h>

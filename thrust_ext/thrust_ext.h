@@ -12,6 +12,7 @@
 #include <thrust_ext/nosync.h>
 #include <thrust_ext/order.h>
 #include <thrust_ext/permute.h>
+#include <thrust_ext/pipeline.h>
 #include <thrust_ext/pitched_iterator.h>
 #include <thrust_ext/range.h>
 #include <thrust_ext/reduce_matrix.h>

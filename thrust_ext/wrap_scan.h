@@ -31,6 +31,7 @@ Output wrap_scan(Items first, Items last, Output out, const Rule& rule, wrap_sta
 //!
 //!     7 6 2 2 5 5 8 4, threshold 20   ->   7 13 15 17 | 5 10 18 | 4
 //!
+//! The items are integers of up to 64 bits, `float` or `double`, and `out` has room for as many.
 //! The result is exactly that of the serial loop, bit for bit. Throws `std::overflow_error` for a
 //! sum that the output type cannot hold; `out` may then be part-written, but the input is as it
 //! was.

@@ -24,9 +24,10 @@ constexpr bool require_cuttable() {
 
 template <class Policy, class Keys, class Items, class Rule, class Allocator>
 auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
-                   std::int64_t n, const Rule& rule, const Allocator& allocator) {
+                   std::int64_t n, const Rule& rule, std::optional<std::int64_t> limit,
+                   const Allocator& allocator) {
   return detail::make_marked_segments<detail::require_cuttable<Items, Rule, Allocator>()>(
-      policy, allocator, n, [&](auto& executor, const start_bitmap& starts) {
+      policy, allocator, n, limit, [&](auto& executor, const start_bitmap& starts) {
         detail::mark_heads(executor, keys, detail::unwrap(items),
                            detail::make_step<value_t<Items>>(rule), starts);
       });
@@ -37,38 +38,58 @@ auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, It
 //! The segments that `wrap_scan` would sum, without the sums: batches under a budget.
 //!
 //!     7 6 2 2 5 5 8 4, threshold 20   ->   offsets  0 4 7 8
+//!
+//! The items are integers of up to 64 bits, `float` or `double`. `rule` is a number, or from
+//! wrap_rule.h.
 template <class Policy, class Items, class Rule,
-          class Allocator = detail::policy_allocator_t<Policy>>
+          class Allocator = detail::policy_allocator_t<Policy>, detail::if_allocator<Allocator> = 0>
 auto wrap_segments(const thrust::execution_policy<Policy>& policy, Items first, Items last,
                    const Rule& rule, const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
   return detail::find_segments(policy, detail::no_keys{}, first, detail::length_of(first, last),
-                               rule, allocator);
+                               rule, std::nullopt, allocator);
 }
 
-template <class Items, class Rule, class Allocator = detail::allocator_for_t<Items>>
-auto wrap_segments(Items first, Items last, const Rule& rule,
-                   const Allocator& allocator = Allocator()) {
-  return thrust_ext::wrap_segments(detail::policy_for<Items>(), first, last, rule, allocator);
+template <class Policy, class Items, class Rule,
+          class Allocator = detail::policy_allocator_t<Policy>>
+auto wrap_segments(const thrust::execution_policy<Policy>& policy, Items first, Items last,
+                   const Rule& rule, at_most limit, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::find_segments(policy, detail::no_keys{}, first, detail::length_of(first, last),
+                               rule, limit.count, allocator);
+}
+
+template <class Items, class Rule, class... Rest>
+auto wrap_segments(Items first, Items last, const Rule& rule, const Rest&... rest) {
+  return thrust_ext::wrap_segments(detail::policy_for<Items>(), first, last, rule, rest...);
 }
 
 //! `wrap_segments` in which a key that is not `==` to the one before also starts a segment.
 template <class Policy, class Keys, class Items, class Rule,
-          class Allocator = detail::policy_allocator_t<Policy>>
+          class Allocator = detail::policy_allocator_t<Policy>, detail::if_allocator<Allocator> = 0>
 auto wrap_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
                           Keys keys_last, Items values, const Rule& rule,
                           const Allocator& allocator = Allocator()) {
   THRUST_EXT_NVTX_RANGE();
   return detail::find_segments(policy, keys_first, values, detail::length_of(keys_first, keys_last),
-                               rule, allocator);
+                               rule, std::nullopt, allocator);
 }
 
-template <class Keys, class Items, class Rule,
-          class Allocator = detail::allocator_for_t<Keys, Items>>
-auto wrap_segments_by_key(Keys keys_first, Keys keys_last, Items values, const Rule& rule,
+template <class Policy, class Keys, class Items, class Rule,
+          class Allocator = detail::policy_allocator_t<Policy>>
+auto wrap_segments_by_key(const thrust::execution_policy<Policy>& policy, Keys keys_first,
+                          Keys keys_last, Items values, const Rule& rule, at_most limit,
                           const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::find_segments(policy, keys_first, values, detail::length_of(keys_first, keys_last),
+                               rule, limit.count, allocator);
+}
+
+template <class Keys, class Items, class Rule, class... Rest>
+auto wrap_segments_by_key(Keys keys_first, Keys keys_last, Items values, const Rule& rule,
+                          const Rest&... rest) {
   return thrust_ext::wrap_segments_by_key(detail::policy_for<Keys, Items>(), keys_first, keys_last,
-                                          values, rule, allocator);
+                                          values, rule, rest...);
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -27,30 +27,34 @@ struct experts {
   thrust_ext::device_segments rows_of_expert{};
   thrust::device_vector<float> out = thrust::device_vector<float>(shape.size());
 
-  void dispatch() {
+  //! Every size is known on the host, so `on` may be a pipeline's policy.
+  template <class Policy>
+  void dispatch(const Policy& on) {
     using namespace thrust_ext;
-    top_k_segments(scores.begin(), uniform_segments(shape.rows(), expert_count), k, chosen.begin());
+    top_k_segments(on, scores.begin(), uniform_segments(shape.rows(), expert_count), k,
+                   chosen.begin());
     const auto expert = thrust::make_permutation_iterator(
         make_column_index_iterator(row_major(shape.rows(), expert_count)), chosen.begin());
-    argsort(expert, expert + slots, order.begin());
+    argsort(on, expert, expert + slots, order.begin());
     const auto sorted = thrust::make_permutation_iterator(expert, order.begin());
-    rows_of_expert = segments_from_sorted_ids(sorted, sorted + slots, expert_count);
+    rows_of_expert = segments_from_sorted_ids(on, sorted, sorted + slots, expert_count);
 
     const thrust::counting_iterator<int> row(0);
-    thrust::scatter(row, row + slots, order.begin(), place.begin());
+    thrust::scatter(on, row, row + slots, order.begin(), place.begin());
     const auto token = make_segment_id_iterator(uniform_segments(shape.rows(), k));
-    thrust::copy_n(make_row_gather_iterator(tokens.begin(), shape, token, token + slots),
+    thrust::copy_n(on, make_row_gather_iterator(tokens.begin(), shape, token, token + slots),
                    by_slot.size(),
                    make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end()));
   }
 
   //! After each expert has rewritten its rows of `grouped`.
-  void combine() {
+  template <class Policy>
+  void combine(const Policy& on) {
     using namespace thrust_ext;
     const auto rows =
         make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end());
     const auto weights = thrust::make_permutation_iterator(scores.begin(), chosen.begin());
-    reduce_row_segments(weighted(rows, by_slot, weights), by_slot,
+    reduce_row_segments(on, weighted(rows, by_slot, weights), by_slot,
                         uniform_segments(shape.rows(), k), out.begin());
   }
 };

@@ -33,25 +33,30 @@ struct graph_layer {
   thrust::device_vector<float> out = features;
   thrust::device_vector<int> best_edges = thrust::device_vector<int>(shape.rows() * k);
 
-  void run() {
+  //! Every size is known on the host, so `on` may be a pipeline's policy.
+  template <class Policy>
+  void run(const Policy& on) {
     using namespace thrust_ext;
-    soa_sort_by_key(targets.begin(), targets.end(), zip(sources, scores).begin());
-    const auto incoming = segments_from_sorted_ids(targets.begin(), targets.end(), shape.rows());
+    soa_sort_by_key(on, targets.begin(), targets.end(), zip(sources, scores).begin());
+    const auto incoming =
+        segments_from_sorted_ids(on, targets.begin(), targets.end(), shape.rows());
 
     const auto of_vertex = make_expand_iterator(per_vertex.begin(), incoming);
-    reduce_segments(scores.begin(), incoming, per_vertex.begin(), -HUGE_VALF, cuda::maximum<>{});
-    thrust::transform(scores.begin(), scores.end(), of_vertex, weights.begin(),
+    reduce_segments(on, scores.begin(), incoming, per_vertex.begin(), -HUGE_VALF,
+                    cuda::maximum<>{});
+    thrust::transform(on, scores.begin(), scores.end(), of_vertex, weights.begin(),
                       exp_of_difference{});
-    reduce_segments(weights.begin(), incoming, per_vertex.begin());
-    thrust::transform(weights.begin(), weights.end(), of_vertex, weights.begin(),
+    reduce_segments(on, weights.begin(), incoming, per_vertex.begin());
+    thrust::transform(on, weights.begin(), weights.end(), of_vertex, weights.begin(),
                       cuda::std::divides<>{});
 
     const auto by_edge = row_major(incoming.item_count(), shape.columns());
     const auto rows =
         make_row_gather_iterator(features.begin(), shape, sources.begin(), sources.end());
-    reduce_row_segments(weighted(rows, by_edge, weights.begin()), by_edge, incoming, out.begin());
+    reduce_row_segments(on, weighted(rows, by_edge, weights.begin()), by_edge, incoming,
+                        out.begin());
 
-    top_k_segments(scores.begin(), incoming, k, best_edges.begin());
+    top_k_segments(on, scores.begin(), incoming, k, best_edges.begin());
   }
 };
 

@@ -62,7 +62,7 @@ TEST_CASE("an operation is given neighbouring stretches of one segment, and noth
   for (const ints& counts : count_samples()) {
     check_operands(from_counts(counts), counts);
   }
-  const ints counts = {3, 5000, 1100000, 0, 300000, 1};
+  const ints counts = {3, 5000, on_gpu && !small_tests ? 2500000 : 1100000, 0, 300000, 1};
   CHECK(takes_path("fold: tree", [&] { check_operands(from_counts(counts), counts); }));
 }
 

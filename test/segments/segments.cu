@@ -215,6 +215,48 @@ struct record_item {
   }
 };
 
+TEST_CASE("a builder that is told the total gives the same segments, and refuses another") {
+  for (const ints& counts : count_samples()) {
+    const auto lengths = to_device(counts);
+    const auto offsets = to_device(offsets_of(counts));
+    const i64 total = offsets.back();
+    check_segments(ext::segments_from_counts(lengths.begin(), lengths.end(), total), counts);
+    check_segments(ext::segments_from_offsets(offsets.begin(), offsets.end(), total), counts);
+    CHECK_THROWS_AS(ext::segments_from_counts(lengths.begin(), lengths.end(), total + 1),
+                    std::invalid_argument);
+  }
+  const auto offsets = to_device(ints{2, 4, 5});
+  const auto refusal = [&](int skipped, int total) {
+    return message_of<std::invalid_argument>(
+        [&] { ext::segments_from_offsets(offsets.begin() + skipped, offsets.end(), total); });
+  };
+  CHECK(refusal(0, 3) ==
+        "thrust_ext: with an item count the offsets must start at 0, but that at position 0 is 2");
+  CHECK(refusal(0, -1) == "thrust_ext: the item count is negative: -1");
+  CHECK(message_of<std::invalid_argument>([&] {
+          ext::segments_from_counts(offsets.begin(), offsets.end(), 10);
+        }) == "thrust_ext: the 3 segments hold 11 items, but the item count given is 10");
+}
+
+TEST_CASE("at_most adds empty segments, and refuses too many") {
+  for (ints counts : count_samples()) {
+    const auto keys = to_device(ids_of(counts));
+    const auto limit = static_cast<i64>(counts.size());
+    std::stable_partition(counts.begin(), counts.end(), [](int count) { return count > 0; });
+    check_segments(ext::segments_from_keys(keys.begin(), keys.end(), ext::at_most{limit}), counts);
+  }
+  const auto keys = to_device(ints{4, 4, 9});
+  check_segments(ext::segments_from_keys(keys.begin(), keys.end(), ext::at_most{4}), {2, 1, 0, 0});
+  CHECK(message_of<std::length_error>(
+            [&] { ext::segments_from_keys(keys.begin(), keys.end(), ext::at_most{1}); }) ==
+        "thrust_ext: there are 2 segments but room for at most 1; the first that does not fit "
+        "starts at position 2");
+  CHECK_THROWS_AS(ext::segments_from_keys(keys.begin(), keys.end(), ext::at_most{0}),
+                  std::length_error);
+  CHECK_THROWS_AS(ext::segments_from_keys(keys.begin(), keys.end(), ext::at_most{-1}),
+                  std::invalid_argument);
+}
+
 TEST_CASE("for_each_item refuses sliced offsets until they are rebased") {
   const auto offsets = to_device(ints{2, 4, 4, 5});
   const auto runs = ext::segments_from_offsets(offsets.begin(), offsets.end());

@@ -2,11 +2,8 @@
 #include "gpu_support.cuh"
 #include "nvtx.h"
 
-#include <atomic>
-#include <chrono>
 #include <future>
 #include <memory>
-#include <thread>
 
 namespace test {
 namespace {
@@ -106,21 +103,6 @@ TEST_CASE("each eager call has one NVTX range, of its own name") {
           (is_stock ? std::vector<std::string>{} : std::vector<std::string>{name, ")"}));
   }
 }
-
-//! Holds its stream until released, or for 20 seconds.
-struct blocker {
-  std::atomic<bool> released{false};
-  std::atomic<bool> timed_out{false};
-
-  static void hold(void* self) {
-    auto& state = *static_cast<blocker*>(self);
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
-    while (!state.released && !state.timed_out) {
-      state.timed_out = std::chrono::steady_clock::now() > deadline;
-      std::this_thread::yield();
-    }
-  }
-};
 
 TEST_CASE("calls on one stream finish while the default stream is held busy", "[busy]") {
   const auto& expected = results_alone();

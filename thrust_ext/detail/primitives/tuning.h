@@ -32,12 +32,22 @@ inline constexpr int spans_per_thread = Width == 1 && SpanBytes <= 24 ? 8
                                         : SpanBytes <= 64             ? 2
                                                                       : 1;
 
+//! One wave of threads, with a position each.
+inline constexpr std::int64_t most_single_positions = 1 << 16;
+
 inline constexpr int transpose_threads = 256;
 
 inline constexpr int fold_warps = 4;
 inline constexpr int fold_threads = 32 * fold_warps;
-//! A warp's tile is this many rounds, so that it leaves one open end for thousands of items.
+//! A warp's tile is up to this many rounds, so that it leaves one open end for thousands of items.
 inline constexpr int fold_rounds = 8;
+//! Up to this many open ends are joined without a tree. Small inputs get shorter tiles, to have as
+//! many.
+inline constexpr std::int64_t few_open_ends = 2048;
+//! Those of interleaved rows are shared by a few columns, and there may be more.
+inline constexpr std::int64_t few_interleaved_ends = 1 << 14;
+//! The launch that joins few ends also looks at up to this many segments, for the empty ones.
+inline constexpr std::int64_t most_filled_with_ends = 1 << 19;
 
 //! The consecutive items of a lane in one round: 64 bytes, as far as 32 start bits and 128 bytes of
 //! staged results allow.
@@ -55,6 +65,9 @@ inline constexpr int row_fold_batch = sizeof(Local) <= 32 ? 8 : 1;
 //! The rows that a thread folds. Its two open ends take at most a sixteenth of what they do.
 template <class Item, class Local>
 inline constexpr int row_fold_rows = sizeof(Local) <= 2 * sizeof(Item) ? 64 : 256;
+//! The same for a small matrix, where those rows one after another would be most of the time.
+inline constexpr int small_row_fold_rows = 16;
+
 //! Interleaved rows are shared among about this many threads: a device full, and few open ends.
 inline constexpr std::int64_t interleaved_threads = 1 << 18;
 //! Rows shorter than this are interleaved, if the operation allows it.

@@ -69,21 +69,29 @@ struct given_counts {
   }
 };
 
-//! The distances between `size + 1` offsets, with `bad_total` for a step back.
+//! The distances between `size + 1` offsets, with a bad count for a step back.
 template <class Offsets>
 struct offset_distances {
   Offsets offsets;
   std::int64_t size;
 
   THRUST_EXT_HOST_DEVICE auto load(std::int64_t first) const {
-    const auto starts = detail::load_span<counts_per_thread>(offsets, first, size + 1).unpacked();
+    // Past the end the last offset repeats, which gives zeros.
     const auto last = detail::read(offsets, lesser(first + counts_per_thread, size));
+    const auto starts = first + counts_per_thread <= size
+                            ? detail::read_span<counts_per_thread>(offsets, first).unpacked()
+                            : detail::tabulate<counts_per_thread>([&](int k) {
+                                return first + k < size ? detail::read(offsets, first + k) : last;
+                              });
     return detail::tabulate<counts_per_thread>([&](int k) {
       const auto end = k + 1 < counts_per_thread ? starts.at[(k + 1) % counts_per_thread] : last;
-      return first + k >= size    ? 0
-             : end < starts.at[k] ? bad_total
+      if constexpr (sizeof(end) <= 4) {
+        return std::int64_t{end} - std::int64_t{starts.at[k]};
+      } else {
+        return end < starts.at[k] ? bad_total
                                   : detail::as_total(static_cast<std::uint64_t>(end) -
                                                      static_cast<std::uint64_t>(starts.at[k]));
+      }
     });
   }
 
@@ -110,9 +118,6 @@ struct word_counts {
   }
 
   THRUST_EXT_HOST_DEVICE static std::int64_t first_offset() { return 0; }
-  THRUST_EXT_HOST_DEVICE static fault fault_at(std::int64_t /*position*/, int128 /*count*/) {
-    return {};
-  }
 };
 
 //! The scanned sums of the tiles, which also cover one position past the counts.
@@ -165,7 +170,8 @@ struct count_summary {
 
 //! What the counts must add up to, beyond being good.
 struct total_rule {
-  //! `none`; `output_too_short` for at most `bound`; or `wrong_total` for exactly that.
+  //! `none`; `wrong_total` for exactly `bound`; `output_too_short` or `too_many_segments` for at
+  //! most that.
   fault_kind broken = fault_kind::none;
   std::int64_t bound = 0;
 };
@@ -180,19 +186,34 @@ struct check_total {
   count_summary* summary;  // or null
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
+    faults.seal();
     const auto total = static_cast<std::int64_t>(sums.total());
     if (summary != nullptr) {
       *summary = {sums.ends[sums.tiles - 1], source.first_offset()};
     }
-    const bool is_bad = sums.total() == bad_total;
-    if (is_bad || (rule.broken == fault_kind::output_too_short && total > rule.bound)) {
+    [[maybe_unused]] const bool is_bad = sums.total() == bad_total;
+    if constexpr (std::is_same_v<Source, word_counts>) {
+      if (rule.broken == fault_kind::too_many_segments && total > rule.bound) {
+        const passing_count found = detail::find_passing_count(source, sums, rule.bound);
+        std::uint32_t bits = source.starts.word(found.position);
+        for (auto skipped = static_cast<std::int64_t>(found.before); skipped < rule.bound;
+             ++skipped) {
+          bits &= bits - 1;
+        }
+        faults.report_alone(fault{rule.broken,
+                                  (found.position * 32) + ::cuda::std::countr_zero(bits),
+                                  exact_number(total), 0, rule.bound});
+      }
+    } else if (rule.broken == fault_kind::wrong_total && source.first_offset() != 0) {
+      faults.report_alone(fault{fault_kind::first_offset, 0, exact_number(source.first_offset())});
+    } else if (is_bad || (rule.broken == fault_kind::output_too_short && total > rule.bound)) {
       const passing_count found =
           detail::find_passing_count(source, sums, is_bad ? largest_total : rule.bound);
       faults.report_alone(is_bad ? source.fault_at(found.position, found.count)
                                  : fault{rule.broken, found.position, exact_number(found.count),
                                          total, rule.bound});
     } else if (rule.broken == fault_kind::wrong_total && total != rule.bound) {
-      faults.report_alone({rule.broken, source.size, exact_number(total), 0, rule.bound});
+      faults.report_alone(fault{rule.broken, source.size, exact_number(total), 0, rule.bound});
     } else {
       faults.report_written(total);
     }

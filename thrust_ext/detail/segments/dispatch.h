@@ -48,7 +48,6 @@ const count_summary* sum_counts(Executor& executor, const Source& source, const 
 //! Completes an index whose offsets are written, and whose start words are too if it has those.
 template <class Executor>
 void finish_index(Executor& executor, const index_layout& layout) {
-  THRUST_EXT_TRACE(layout.has_start_words ? "segments: start words" : "segments: directory");
   if (!layout.has_start_words) {
     executor.for_each(::cuda::ceil_div(layout.cell_count, cells_per_search),
                       build_directory{layout});

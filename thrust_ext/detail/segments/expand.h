@@ -14,6 +14,12 @@ std::int64_t expand_safely(const Policy& policy, Counts first, Counts last, Valu
   if constexpr (detail::require_integers<Counts>() &&
                 detail::require_writable<Output, value_t<Values>>()) {
     auto executor = detail::make_executor<Output>(policy);
+    // A `nosync` call, whose policy is its executor, leaves the total on the device.
+    if constexpr (!std::is_same_v<Policy, decltype(executor)>) {
+      detail::require_waiting(
+          executor, "where expand ends",
+          "copy from make_expand_iterator, over segments_from_counts(first, last, item_count)");
+    }
     const std::int64_t n = detail::length_of(first, last);
     const std::int64_t capacity = detail::length_of(out, out_last);
     const auto with_safe = [&](const auto& input, const auto& use) {

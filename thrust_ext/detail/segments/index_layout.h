@@ -41,6 +41,26 @@ struct index_layout {
     }
   }
 
+  THRUST_EXT_HOST_DEVICE static index_layout for_sums(std::int64_t segments,
+                                                      const count_sums& sums) {
+    return {segments, static_cast<std::int64_t>(sums.items), sums.non_empty,
+            sums.non_empty < segments};
+  }
+
+  //! Suits any counts with that total.
+  THRUST_EXT_HOST_DEVICE static index_layout for_total(std::int64_t segments, std::int64_t items) {
+    return {segments, items, segments, true};
+  }
+
+  //! Whatever the total. A directory has two cells more than its share, for rounding and for its
+  //! end.
+  static std::int64_t most_cells(std::int64_t segments) {
+    return (segments * start_words_per_segment) + spare_cells + 2;
+  }
+  static std::int64_t most_words(std::int64_t segments) {
+    return segments + 1 + most_cells(segments) + (segments / 2) + 1;
+  }
+
   THRUST_EXT_HOST_DEVICE std::int64_t list_words() const {
     return has_start_words && has_empty ? (non_empty_count / 2) + 1 : 0;
   }

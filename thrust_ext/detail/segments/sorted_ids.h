@@ -41,6 +41,27 @@ struct check_lone_id {
   }
 };
 
+//! Checks id i, and finds offset i by a search, which stays in range whatever the ids.
+template <class Ids>
+struct check_and_search {
+  Ids ids;
+  std::int64_t n;
+  changes_id changes;
+  std::int64_t* offsets;
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    if (i < n) {
+      changes(i, detail::read(ids, larger<std::int64_t>(i - 1, 0)), detail::read(ids, i));
+    }
+    if (i <= changes.segment_count) {
+      offsets[i] = i == 0 ? 0
+                   : i == changes.segment_count
+                       ? n
+                       : detail::first_above(values_at<Ids>{ids}, 0, n, i - 1);
+    }
+  }
+};
+
 struct present_ids {
   const std::int64_t* starts;  // by ordinal, and the end
   std::int64_t* ids;           // by ordinal
@@ -97,8 +118,26 @@ struct find_offset : present_ids {
 template <class Executor, class Ids, class Allocate>
 built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
                            std::int64_t segment_count, const Allocate& allocate) {
-  const scratch_bitmap<Executor> bitmap(executor, n);
+  if (segment_count == 0 && n > 0) {
+    detail::fail<std::invalid_argument>("there are ", n, " ids but no segments");
+  }
   const changes_id changes{segment_count, executor.faults()};
+#ifdef __CUDACC__
+  // The way below is faster for many ids, but waits to learn how many segments have items.
+  if constexpr (!is_host_executor_v<Executor>) {
+    if (!executor.waits() ||
+        (detail::suits_one_block(segment_count) && n <= gpu::most_searched_ids)) {
+      const auto offsets =
+          detail::make_scratch<std::int64_t>(executor, lesser(segment_count, INT64_MAX - 1) + 1);
+      executor.for_each(larger(n, segment_count + 1),
+                        check_and_search<Ids>{ids, n, changes, offsets.data()});
+      return detail::index_from_counts(
+          executor, offset_distances<const std::int64_t*>{offsets.data(), segment_count},
+          {fault_kind::wrong_total, n}, allocate);
+    }
+  }
+#endif
+  const scratch_bitmap<Executor> bitmap(executor, n);
   executor.for_each(n == 1 ? 1 : 0, check_lone_id<Ids>{ids, changes});
   detail::mark_changes(executor, ids, changes, bitmap.bits());
   const summed_counts<Executor> summed(executor, start_bitmap::words_for(n));

@@ -35,6 +35,11 @@ namespace gpu {
 //! Up to here one block scans the tiles' sums in less time than CUB takes to launch twice.
 inline constexpr int most_tiles_for_one_block = count_tile;
 
+//! Up to here one block also sums the tiles, and builds a whole index, one tile after another.
+inline constexpr int most_tiles_summed_in_block = 2;
+//! Up to here a small index from ids is built by searching them, which saves a wait.
+inline constexpr std::int64_t most_searched_ids = 1 << 20;
+
 //! Up to this many starts in 32 words, lanes that each list their own write nearly side by side.
 inline constexpr int most_sparse_starts = 96;
 
@@ -43,7 +48,7 @@ inline constexpr int expand_blocks_per_processor = 4;
 //! Sets the output of one block: about 2^15 items, whose start bits stay on chip.
 inline constexpr int mask_words_per_thread = 4;
 //! Enough that the blocks which finish early find more to do, and few enough to cost little when no
-//! tile has a second chunk.
+//! tile has a second share.
 inline constexpr std::int64_t expand_helpers_per_processor = 16;
 
 }  // namespace gpu

@@ -114,6 +114,11 @@ struct tile_list {
   std::int64_t count = 0;
   std::int64_t length = 0;
   std::uint32_t tiles_each = 1;
+  const unsigned long long* counted = nullptr;  // on the device, where `count` is only a bound
+
+  THRUST_EXT_HOST_DEVICE bool has(std::int64_t i) const {
+    return counted != nullptr ? static_cast<unsigned long long>(i) < *counted : i < count;
+  }
 
   THRUST_EXT_HOST_DEVICE sort_tile operator()(std::uint32_t i) const {
     if (listed != nullptr) {

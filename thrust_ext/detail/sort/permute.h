@@ -34,7 +34,9 @@ void permute_rows(const thrust::execution_policy<Policy>& policy, const Columns&
     const auto permutation = detail::make_scratch<index>(executor, n);
     executor.for_each(
         n, copy_checked_index<Indices, index>{indices, n, permutation.data(), executor.faults()});
-    executor.finish();
+    if (const std::uint32_t* const refused = executor.settle_faults()) {
+      executor.for_each(n, number_rows<index>{permutation.data(), refused});
+    }
     detail::move_rows(executor, columns, permutation.data(), n);
   });
 }

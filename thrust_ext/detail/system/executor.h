@@ -1,16 +1,17 @@
-// An executor is what an algorithm needs from a system. `host_executor` and `gpu_executor` both
-// have:
+// An executor is what an algorithm needs from a system. Both kinds have:
 //
-//     system                       the Thrust system that it runs on
-//     for_each(count, function)    starts `function(i)` for each i below `count`, in parallel
-//     clear(first, count)          starts setting elements to zero bytes
-//     reduce(items, count, init, operation)      waits, and returns the result
-//     allocate, deallocate         scratch, which `make_scratch` takes and gives back in stack
-//     order faults()                     the `fault_status` to which work reports bad data waits()
-//     whether `finish` waits; on the host always mailbox<T>()                 a place for work to
-//     leave a `T`, which the host may read after
-//                                  `finish`; null unless the executor waits
-//     finish()                     waits for the work so far, and throws the first fault reported
+//     system                   the Thrust system that it runs on
+//     for_each(count, f)       starts `f(i)` for each i below `count`, in parallel
+//     clear(first, count)      starts setting elements to zero bytes
+//     reduce(items, count, init, operation)    waits, and returns the result
+//     allocate, deallocate     scratch, which `make_scratch` takes and returns in stack order
+//     faults()                 the `fault_status` to which work reports bad data
+//     waits()                  whether `finish` waits; on the host always
+//     mailbox<T>()             where work leaves a `T` for the host to read after `finish`;
+//                              null unless the executor waits
+//     finish()                 waits for the work so far, and throws the first fault reported
+//     settle_faults()          `finish`, after work that reports in parallel. If it may not
+//                              wait, returns a flag on the device that any fault has set
 //
 // Work runs in the order in which it was started. Each kind has further members, for the code that
 // runs on it alone.
@@ -53,6 +54,15 @@ gpu_executor make_executor(const gpu_executor& given, bool /*reads_back*/ = true
   return given;
 }
 #endif
+
+//! For a call that has to learn something from the device. `cure` names the form that does not.
+template <class Executor>
+void require_waiting(const Executor& executor, const char* what, const char* cure) {
+  if (!executor.waits()) {
+    detail::fail<std::invalid_argument>("under a pipeline a call cannot wait to learn ", what, "; ",
+                                        cure);
+  }
+}
 
 template <class Iterator, class T>
 struct copy_one {

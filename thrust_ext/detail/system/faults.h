@@ -1,6 +1,6 @@
 // How every call reports bad data. The code that meets it, on host or device, leaves a `fault` in
-// the call's `fault_status`. A call that waits then throws it, and a `nosync` call leaves it with
-// its caller as a `status`.
+// the call's `fault_status`. A call that waits then throws it, a pipeline throws it at `check()`,
+// and a `nosync` call leaves it with its caller as a `status`.
 #pragma once
 
 #include <thrust_ext/detail/core/atomic.h>
@@ -16,6 +16,8 @@ enum class fault_kind : std::uint8_t {
   total_overflow,
   output_too_short,
   wrong_total,
+  first_offset,
+  too_many_segments,
   offsets_decrease,
   offset_overflow,
   id_outside,
@@ -60,6 +62,13 @@ struct fault {
     case fault_kind::wrong_total:
       detail::fail<invalid_argument>("the ", at, " segments hold ", value,
                                      " items, but the item count given is ", found.bound);
+    case fault_kind::first_offset:
+      detail::fail<invalid_argument>(
+          "with an item count the offsets must start at 0, but that at position 0 is ", value);
+    case fault_kind::too_many_segments:
+      detail::fail<std::length_error>("there are ", value, " segments but room for at most ",
+                                      found.bound,
+                                      "; the first that does not fit starts at position ", at);
     case fault_kind::offsets_decrease:
       detail::fail<invalid_argument>("offsets decrease at position ", at, ": ", value, " follows ",
                                      found.other);
@@ -144,6 +153,14 @@ struct fault_status {
   THRUST_EXT_HOST_DEVICE void report(fault_kind kind, std::int64_t position, Value value,
                                      int128 other = 0, std::int64_t bound = 0) const {
     fault_status::report(guard, record, kind, position, value, other, bound);
+  }
+
+  //! For one thread, once those that `report` have all ended. A later call of a pipeline then
+  //! leaves the fault alone.
+  THRUST_EXT_HOST_DEVICE void seal() const {
+    if (guard != nullptr && guard->first != 0) {
+      guard->is_sealed = 1;
+    }
   }
 
   //! For the only thread that can find a fault at that time.

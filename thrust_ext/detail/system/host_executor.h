@@ -87,6 +87,11 @@ class host_executor {
     }
   }
 
+  const std::uint32_t* settle_faults() {
+    finish();
+    return nullptr;
+  }
+
  private:
   Policy* policy_;
   bool is_serial_;

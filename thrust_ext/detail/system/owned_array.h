@@ -28,26 +28,12 @@ struct default_allocator<thrust::cuda::tag> {
 
 inline gpu::lasting_allocator<std::int64_t> for_call(
     const gpu::lasting_allocator<std::int64_t>& /*allocator*/, const gpu_executor& executor) {
-  return gpu::lasting_allocator<std::int64_t>(executor.stream());
+  return {executor.stream(), executor.keeper()};
 }
 #endif
 
 template <class Policy>
 using policy_allocator_t = typename default_allocator<policy_system_t<Policy>>::type;
-
-template <class... Iterators>
-using allocator_for_t = policy_allocator_t<decltype(detail::policy_for<Iterators...>())>;
-
-//! An allocator of bytes is used as it is, since it may not be one that can be rebound.
-template <class T, class Allocator, class = void>
-struct allocator_of {
-  using type = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
-};
-template <class T, class Allocator>
-struct allocator_of<T, Allocator,
-                    std::enable_if_t<sizeof(std::declval<typename Allocator::value_type>()) == 1>> {
-  using type = Allocator;
-};
 
 //! Uninitialised, movable storage in `System`'s memory. A Thrust vector would initialise it, on the
 //! default stream.

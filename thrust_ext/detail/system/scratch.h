@@ -6,6 +6,7 @@
 #include <thrust/memory.h>
 
 #include <cstdint>
+#include <memory>
 #include <new>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -28,6 +29,18 @@ T* align_for(void* block) {
                               (-reinterpret_cast<std::uintptr_t>(block) % alignof(T)));
 }
 
+//! Where the bytes of a call come from.
+class block_source {
+ public:
+  block_source() = default;
+  block_source(const block_source&) = delete;
+  block_source& operator=(const block_source&) = delete;
+  virtual ~block_source() = default;
+
+  virtual char* allocate(std::size_t bytes) = 0;
+  virtual void deallocate(char* block, std::size_t bytes) = 0;
+};
+
 //! From a policy's allocator.
 template <class Policy>
 char* allocate_from(Policy& policy, std::size_t bytes) {
@@ -41,6 +54,17 @@ void return_to(Policy& policy, char* block, std::size_t bytes) {
   thrust::return_temporary_buffer(policy, thrust::pointer<char, Policy>(block),
                                   static_cast<std::ptrdiff_t>(bytes));
 }
+
+//! An allocator of bytes is used as it is, since it may not be one that can be rebound.
+template <class T, class Allocator, class = void>
+struct allocator_of {
+  using type = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
+};
+template <class T, class Allocator>
+struct allocator_of<T, Allocator,
+                    std::enable_if_t<sizeof(std::declval<typename Allocator::value_type>()) == 1>> {
+  using type = Allocator;
+};
 
 //! Far below where a sum of sizes could overflow, and far above any memory.
 template <class T>

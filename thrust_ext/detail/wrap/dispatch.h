@@ -76,6 +76,10 @@ Output scan_sums(const Policy& policy, const Keys& keys, Items items, std::int64
         detail::with_neutral_sum(state != nullptr ? *state : wrap_state<value_t<Items>>{});
     const bool may_overflow = detail::may_overflow<typename sink::value_type>(step, start, n);
     auto executor = detail::make_executor<Output>(policy, state != nullptr || may_overflow);
+    if (state != nullptr) {
+      detail::require_waiting(executor, "the next wrap_state",
+                              "scan without one, or under a policy that waits");
+    }
     const overlap shared = detail::overlap_of(items, n, out, n);
     bool loses_input = shared.exists;
     if constexpr (!std::is_same_v<Keys, no_keys>) {

@@ -22,8 +22,8 @@ struct wrap_outcome {
   //! A scan that `checks_first` has written nothing.
   THRUST_EXT_HOST_DEVICE void report(const fault_status& faults, bool checks_first) const {
     if (failed()) {
-      faults.report_alone({fault_kind::unfit_sum, unfit_position, exact_number(state.sum), 0,
-                           checks_first ? 0 : unfit_position});
+      faults.report_alone(fault{fault_kind::unfit_sum, unfit_position, exact_number(state.sum), 0,
+                                checks_first ? 0 : unfit_position});
     }
   }
 };

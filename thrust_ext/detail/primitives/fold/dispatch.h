@@ -16,21 +16,6 @@ namespace detail {
 //! Stands for the columns of a flat range, and keeps the kernels for rows from being compiled.
 using one_column = std::integral_constant<std::int64_t, 1>;
 
-template <class Index, class Sink>
-struct fill_if_empty {
-  Index index;
-  divisor columns;
-  Sink sink;
-
-  THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
-    const std::int64_t segment = columns.quotient(i);
-    if (index.offset(segment) == index.offset(segment + 1)) {
-      sink.put(i, sink.fold.empty());
-    }
-  }
-};
-
 template <class Executor, class Index, class Sink>
 void fill_empty_segments(Executor& executor, const Index& index, std::int64_t columns,
                          const Sink& sink) {
@@ -40,7 +25,7 @@ void fill_empty_segments(Executor& executor, const Index& index, std::int64_t co
     // Writing every result costs less than reading every offset, where they are single numbers.
     typename Sink::result value{};
     const bool fits = detail::convert_result(sink.fold.empty(), value);
-    if (fits && sink.writes && columns == 1) {
+    if (fits && sink.writes && sink.refused == nullptr && columns == 1) {
       using constant = constant_function<typename Sink::result>;
       detail::copy_items(
           executor, count, sink.out,
@@ -59,21 +44,32 @@ void reduce_in_tiles(Executor& executor, [[maybe_unused]] const Items& items, co
                      const ReduceTiles& reduce_tiles) {
   using fold_type = typename Sink::fold_type;
   const std::int64_t tiles = (index.item_count() / tile_size) + 1;
+  const bool has_few = !is_host_executor_v<Executor> && tiles * columns <= gpu::few_open_ends;
   open_ends_storage<fold_type, Part, Executor> storage(
-      executor, {sink.fold, tiles, tile_size, columns, index.longest()});
+      executor, {sink.fold, tiles, tile_size, columns, has_few ? 0 : index.longest()});
   if constexpr (is_host_executor_v<Executor>) {
     storage.construct([&](std::int64_t) { return detail::lifted(sink.fold, items, 0); });
   }
-  if (index.may_have_empty()) {
+  const std::int64_t maybe_empty = index.may_have_empty() ? index.segment_count() * columns : 0;
+  const bool fills_last = has_few && maybe_empty <= gpu::most_filled_with_ends;
+  if (maybe_empty > 0 && !fills_last) {
     detail::fill_empty_segments(executor, index, columns, sink);
   }
   if (index.item_count() > 0) {
     reduce_tiles(storage.ends());
   }
   storage.build_tree(index);
-  executor.for_each(
-      (tiles - 1) * columns,
-      finish_open_segment<open_ends<fold_type, Part>, Index, Sink>{storage.ends(), index, sink});
+  const finish_open_segment<open_ends<fold_type, Part>, Index, Sink> finish{storage.ends(), index,
+                                                                            sink};
+  if (!has_few) {
+    executor.for_each((tiles - 1) * columns, finish);
+  } else if constexpr (!is_host_executor_v<Executor>) {
+#ifdef __CUDACC__
+    THRUST_EXT_TRACE("fold: few tiles");
+    gpu::finish_by_warps(executor, (tiles - 1) * columns, finish, fills_last ? maybe_empty : 0,
+                         fill_if_empty<Index, Sink>{index, divisor(columns), sink});
+#endif
+  }
   executor.finish();
 }
 
@@ -99,7 +95,7 @@ void reduce_pass(Executor& executor, const Items& items, const Index& index, Col
     using local = typename fold_type::local;
     if constexpr (std::is_same_v<Columns, one_column>) {
       detail::reduce_in_tiles<local>(
-          executor, items, index, 1, sink, gpu::item_tile_size<Items, Index, fold_type>,
+          executor, items, index, 1, sink, gpu::item_tile_size<Items, fold_type>(index),
           [&](const auto& ends) {
             executor.launch(gpu::reduce_tiles<Items, Index, std::decay_t<decltype(ends)>, Sink>,
                             gpu::blocks_for_tiles(ends.tile_count), gpu::fold_threads, items, index,
@@ -113,7 +109,8 @@ void reduce_pass(Executor& executor, const Items& items, const Index& index, Col
         }
       }
       detail::reduce_in_tiles<local>(
-          executor, items, index, columns, sink, gpu::row_fold_rows<value_t<Items>, local>,
+          executor, items, index, columns, sink,
+          gpu::row_tile_size<value_t<Items>, local>(index.item_count(), columns),
           [&](const auto& ends) { gpu::reduce_row_tiles(executor, items, index, ends, sink); });
     }
 #endif
@@ -219,6 +216,7 @@ Output fold_by_segment(const thrust::execution_policy<Policy>& policy, Items fir
             } else {
               detail::scan_pass<Kind == fold_kind::exclusive_scan>(executor, items, index, sink);
             }
+            sink.refused = may_overflow ? executor.settle_faults() : nullptr;
           }
         });
   }

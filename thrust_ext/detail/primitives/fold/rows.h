@@ -128,8 +128,13 @@ template <class Ends, class Sink>
 struct finish_column {
   Ends ends;
   Sink sink;
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t column) const {
-    sink.finish(column, ends.join_tails(0, ends.tile_count - 1, column));
+  THRUST_EXT_EITHER_SIDE
+  template <class Joiner = lone_joiner>
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t column, Joiner /*joiner*/ = {}) const {
+    const auto whole = Joiner::join(ends, 0, ends.tile_count - 1, column);
+    if (Joiner::leads()) {
+      sink.finish(column, whole);
+    }
   }
 };
 

@@ -40,6 +40,11 @@ struct fold_sink {
   Output out;
   fault_status faults{};
   bool writes = true;
+  const std::uint32_t* refused = nullptr;  // set on the device, if an earlier pass found a fault
+
+  THRUST_EXT_HOST_DEVICE bool may_write() const {
+    return !is_checked || (writes && (refused == nullptr || *refused == 0));
+  }
 
   bool may_overflow([[maybe_unused]] const stretch_lengths& lengths) const {
     if constexpr (is_checked) {
@@ -71,7 +76,7 @@ struct fold_sink {
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE void put(std::int64_t position, const total& value) const {
     const result converted = convert(position, value);
-    if (!is_checked || writes) {
+    if (may_write()) {
       detail::write(out, position, converted);
     }
   }
@@ -81,7 +86,7 @@ struct fold_sink {
   THRUST_EXT_HOST_DEVICE void finish_span(std::int64_t first, const CarryAt& carry_at) const {
     const auto results =
         detail::tabulate<N>([&](int k) { return convert(first + k, fold.finish(carry_at(k))); });
-    if (!is_checked || writes) {
+    if (may_write()) {
       detail::write_span(out, first, results);
     }
   }

@@ -6,7 +6,8 @@
 // A tile with no start leaves all of it as its tail.
 //
 // Above the tails is a tree of the folds of each 32, so one thread joins any range of them in few
-// steps. Its shape depends on the sizes alone, so results repeat bit for bit.
+// steps. A GPU leaves the tree out where there are few tiles, and has a warp join each range.
+// Either shape depends on the sizes alone, so results repeat bit for bit.
 #pragma once
 
 #include <thrust_ext/detail/primitives/fold/sink.h>
@@ -48,7 +49,7 @@ struct open_ends {
   Part* tails = nullptr;
   carry* nodes = nullptr;  // level after level
 
-  //! No segment spans more than `longest` positions.
+  //! No segment spans more than `longest` positions. With 0 there is no tree.
   open_ends(const Fold& folding, std::int64_t tiles, std::int64_t size, std::int64_t column_count,
             std::int64_t longest)
       : fold(folding), tile_count(tiles), tile_size(size), columns(column_count) {
@@ -195,6 +196,34 @@ class open_ends_storage {
   scratch_objects<typename Fold::carry, Executor> nodes_;
 };
 
+//! Who joins a range of tails: here one thread, and in cuda/join.cuh a warp, whose first lane
+//! leads.
+struct lone_joiner {
+  THRUST_EXT_EITHER_SIDE
+  template <class Ends>
+  THRUST_EXT_HOST_DEVICE static typename Ends::carry join(const Ends& ends, std::int64_t first,
+                                                          std::int64_t last, std::int64_t column) {
+    return ends.join_tails(first, last, column);
+  }
+
+  THRUST_EXT_HOST_DEVICE static bool leads() { return true; }
+};
+
+template <class Index, class Sink>
+struct fill_if_empty {
+  Index index;
+  divisor columns;
+  Sink sink;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    const std::int64_t segment = columns.quotient(i);
+    if (index.offset(segment) == index.offset(segment + 1)) {
+      sink.put(i, sink.fold.empty());
+    }
+  }
+};
+
 //! For each column of each tile but the first: finishes the segment that began earlier, if it ends
 //! in this tile.
 template <class Ends, class Index, class Sink>
@@ -204,7 +233,8 @@ struct finish_open_segment {
   Sink sink;
 
   THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+  template <class Joiner = lone_joiner>
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i, Joiner /*joiner*/ = {}) const {
     const auto [before, column] = ends.columns.divide(i);
     const std::int64_t tile = before + 1;
     const std::int64_t first = tile * ends.tile_size.value();
@@ -212,7 +242,10 @@ struct finish_open_segment {
     const std::int64_t own = index.offset(segment + 1) - first;
     if (own < ends.tile_size.value()) {
       const auto earlier =
-          ends.join_tails(ends.tile_size.quotient(index.offset(segment)), tile, column);
+          Joiner::join(ends, ends.tile_size.quotient(index.offset(segment)), tile, column);
+      if (!Joiner::leads()) {
+        return;
+      }
       sink.finish(
           (segment * ends.columns.value()) + column,
           own == 0
@@ -225,11 +258,11 @@ struct finish_open_segment {
 
 //! The carry into a tile whose first position starts no segment.
 THRUST_EXT_EITHER_SIDE
-template <class Ends, class Index>
+template <class Joiner = lone_joiner, class Ends, class Index>
 THRUST_EXT_HOST_DEVICE typename Ends::carry carry_into(const Ends& ends, const Index& index,
                                                        std::int64_t tile) {
   const std::int64_t start = index.offset(index.segment_of((tile * ends.tile_size.value()) - 1));
-  return ends.join_tails(ends.tile_size.quotient(start), tile, 0);
+  return Joiner::join(ends, ends.tile_size.quotient(start), tile, 0);
 }
 
 }  // namespace detail

@@ -1,9 +1,10 @@
 // The wide transform: the work of one GPU thread.
 //
-// The range is cut into spans that are aligned in the output and may straddle segments; the few
-// positions before the first span and after the last are done singly. A thread reads all its spans
-// of every input before it writes any. If an input repeats, its spans lie a whole number of periods
-// apart, and it reads that input once.
+// The range is cut into spans that are aligned in the output and may straddle segments; the
+// positions before the first span and after the last whole group of spans are done singly, by
+// threads of their own, so that no thread has more than one trip to memory. A thread reads all its
+// spans of every input before it writes any. If an input repeats, its spans lie a whole number of
+// periods apart, and it reads that input once.
 #pragma once
 
 #include <thrust_ext/detail/iterator/write_span.h>
@@ -80,36 +81,41 @@ class span_transform {
     ((period = detail::period_of(inputs, period, n / each)), ...);
     stride_ = divisor(::cuda::ceil_div(std::int64_t{gpu::transform_threads}, period / width) *
                       (period / width));
+    // A long period can leave many spans after the last whole group, which then stay spans.
+    const std::int64_t group = stride_.value() * each;
+    const std::int64_t left = spans_ % group;
+    spans_ -= left * width <= gpu::most_single_positions || !may_repeat ? left : 0;
+    span_threads_ = ::cuda::ceil_div(spans_, group) * stride_.value();
   }
 
-  std::int64_t thread_count() const {
-    const std::int64_t stride = stride_.value();
-    return larger<std::int64_t>(::cuda::ceil_div(spans_, stride * each) * stride,
-                                cache_line_bytes + width);
-  }
+  std::int64_t thread_count() const { return span_threads_ + n_ - (spans_ * width); }
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t thread) const {
+    if (thread >= span_threads_) {
+      const std::int64_t number = thread - span_threads_;
+      if (const std::int64_t single = number < lead_ ? number : number + (spans_ * width);
+          single < n_) {
+        ::cuda::std::apply(
+            [&](const auto&... inputs) {
+              detail::transform_one<Passing>(single, out_, operation_, inputs...);
+            },
+            inputs_);
+      }
+      return;
+    }
     const std::int64_t stride = span_stride();
     const std::int64_t group = may_repeat
                                    ? stride_.quotient(thread)
                                    : static_cast<std::int64_t>(static_cast<std::uint64_t>(thread) /
                                                                gpu::transform_threads);
     const std::int64_t first = thread + (group * stride * (each - 1));
-    if (first + (stride * (each - 1)) < spans_) {
+    if (!may_repeat || first + (stride * (each - 1)) < spans_) {
       transform_spans<each>(first, std::index_sequence_for<Inputs...>{});
-    } else if constexpr (each > 1) {
+    } else if constexpr (may_repeat && each > 1) {
       THRUST_EXT_UNROLL_BY(1)
       for (std::int64_t own = first; own < spans_; own += stride) {
         transform_spans<1>(own, std::index_sequence_for<Inputs...>{});
       }
-    }
-    const std::int64_t single = thread < lead_ ? thread : thread + (spans_ * width);
-    if (single < n_) {
-      ::cuda::std::apply(
-          [&](const auto&... inputs) {
-            detail::transform_one<Passing>(single, out_, operation_, inputs...);
-          },
-          inputs_);
     }
   }
 
@@ -170,6 +176,7 @@ class span_transform {
   std::int64_t n_;
   std::int64_t lead_;
   std::int64_t spans_;
+  std::int64_t span_threads_ = 0;
   divisor stride_;  // between a thread's spans, in spans
 };
 

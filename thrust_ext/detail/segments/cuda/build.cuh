@@ -16,19 +16,18 @@ struct add_valid_sums {
   }
 };
 
-//! A block to a tile, last tile first, since the counts just summed are still in cache. Counts that
-//! do not add up to the layout's total give one segment of all items, and then empty ones.
+//! A block writes the segments of one tile. Counts that do not add up to the layout's total give
+//! one segment of all items, and then empty ones.
 template <class Source>
-__global__ void __launch_bounds__(count_threads)
-    write_segments(Source source, tile_sums sums, index_layout layout, start_bitmap starts,
-                   tile_sums word_sums) {
+__device__ void write_segment_tile(const Source& source, const tile_sums& sums,
+                                   const index_layout& layout, const start_bitmap& starts,
+                                   const tile_sums& word_sums, std::int64_t tile) {
   using block_scan = cub::BlockScan<count_sums, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   using block_store = cub::BlockStore<std::int64_t, count_threads, counts_per_thread,
                                       cub::BLOCK_STORE_WARP_TRANSPOSE>;
   __shared__ typename block_scan::TempStorage scan_storage;
   __shared__ typename block_store::TempStorage store_storage;
 
-  const std::int64_t tile = gridDim.x - 1 - blockIdx.x;
   const std::int64_t first = (tile * count_tile) + (thread_in_block() * counts_per_thread);
   const auto counts = source.load(first);
   count_sums before = sums.before(tile);
@@ -47,6 +46,14 @@ __global__ void __launch_bounds__(count_threads)
   block_store(store_storage)
       .Store(layout.offsets + (tile * count_tile), offsets.at,
              static_cast<int>(lesser<std::int64_t>(left, count_tile)));
+}
+
+//! Last tile first, since the counts just summed are still in cache.
+template <class Source>
+__global__ void __launch_bounds__(count_threads)
+    write_segments(Source source, tile_sums sums, index_layout layout, start_bitmap starts,
+                   tile_sums word_sums) {
+  gpu::write_segment_tile(source, sums, layout, starts, word_sums, gridDim.x - 1 - blockIdx.x);
 }
 
 //! Lists the starts of a word in each lane, of which `earlier` come before this lane's and `total`
@@ -70,15 +77,17 @@ __device__ inline void list_round(std::uint32_t own, int earlier, int total,
   }
 }
 
-//! A block to a tile of words. `starts` may be null.
-template <class Bitmap>
-__global__ void __launch_bounds__(count_threads)
-    list_starts(Bitmap marked, tile_sums sums, index_layout layout, std::int64_t* starts) {
+//! A block takes one tile of words, before which are `base` starts. `starts` may be null.
+__device__ inline void list_tile(const start_bitmap& marked, std::int64_t tile, std::uint64_t base,
+                                 const index_layout& layout, std::int64_t* starts) {
   __shared__ int warp_totals[count_threads / warp_size];
   const std::int64_t first =
-      (std::int64_t{blockIdx.x} * count_tile) + (warp_in_block() * warp_size * counts_per_thread);
-  const auto words = detail::tabulate<counts_per_thread>(
-      [&](int k) { return marked.word(first + (k * warp_size) + lane_index()); });
+      (tile * count_tile) + (warp_in_block() * warp_size * counts_per_thread);
+  vector<std::uint32_t, counts_per_thread> words;
+#pragma unroll
+  for (int k = 0; k < counts_per_thread; ++k) {
+    words.at[k] = marked.word(first + (k * warp_size) + lane_index());
+  }
 
   typename cub::WarpScan<int>::TempStorage unused;
   int earlier[counts_per_thread];
@@ -93,7 +102,7 @@ __global__ void __launch_bounds__(count_threads)
     warp_totals[warp_in_block()] = total;
   }
   __syncthreads();
-  std::uint64_t base = sums(blockIdx.x);
+
   for (int warp = 0; warp < warp_in_block(); ++warp) {
     base += warp_totals[warp];
   }
@@ -109,8 +118,67 @@ __global__ void __launch_bounds__(count_threads)
     }
     base += totals[k];
   }
+}
+
+//! Where `starts` are listed and are more than the layout's segments, all items form one segment.
+template <class Bitmap>
+__global__ void __launch_bounds__(count_threads)
+    list_starts(Bitmap marked, tile_sums sums, index_layout layout, std::int64_t* starts) {
+  const bool fits =
+      starts == nullptr || sums.total() <= static_cast<std::uint64_t>(layout.segment_count);
+  if (fits) {
+    gpu::list_tile(marked, blockIdx.x, sums(blockIdx.x), layout, starts);
+  } else {
+    for (std::int64_t cell = thread_index(); layout.has_start_words && cell < layout.cell_count;
+         cell += std::int64_t{gridDim.x} * count_threads) {
+      layout.cells[cell] = cell == 0 ? 1 : std::uint64_t{1} << 32;
+    }
+    if (thread_index() == 0) {
+      starts[0] = 0;
+    }
+  }
   if (thread_index() == 0 && starts != nullptr) {
-    starts[sums.total()] = layout.item_count;
+    starts[fits ? sums.total() : 1] = layout.item_count;
+  }
+}
+
+//! One block builds the whole index of a few counts, in `memory` that is enough for any layout. So
+//! the host need not wait for their total first. `words` and `word_sums` are scratch.
+template <class Source>
+__global__ void __launch_bounds__(count_threads)
+    build_in_block(check_total<Source> check, std::int64_t* memory, std::uint32_t* words,
+                   count_sums* word_sums) {
+  gpu::total_in_block(check);
+  const count_sums all = check.sums.ends[check.sums.tiles - 1];
+  // The host has a summary exactly if it waits, and then throws for bad counts.
+  if (check.summary != nullptr && all.items == bad_total) {
+    return;
+  }
+  const std::int64_t n = check.source.size;
+  const index_layout layout =
+      (check.summary != nullptr ? index_layout::for_sums(n, all)
+                                : index_layout::for_total(n, check.rule.bound))
+          .placed_at(memory);
+  const start_bitmap starts{words, layout.has_start_words ? layout.item_count : 0};
+  const tile_sums noted{word_sums, tile_sums::tiles_for(layout.cell_count - 1)};
+  for (int k = thread_in_block(); k < start_bitmap::words_for(starts.size); k += count_threads) {
+    words[k] = 0;
+  }
+  for (int tile = 0; tile < check.sums.tiles; ++tile) {
+    __syncthreads();
+    gpu::write_segment_tile(check.source, check.sums, layout, starts, noted, tile);
+  }
+  __syncthreads();
+  if (layout.has_start_words) {
+    for (int tile = 0; tile < noted.tiles; ++tile) {
+      gpu::list_tile(starts, tile, noted(tile), layout, nullptr);
+      __syncthreads();
+    }
+  } else {
+    for (int group = thread_in_block(); group * cells_per_search < layout.cell_count;
+         group += count_threads) {
+      build_directory{layout}(group);
+    }
   }
 }
 

@@ -33,6 +33,9 @@ __device__ void store_tile(const merge_block<Rows>& block, const Rows& rows, con
 template <class Rows>
 __global__ void __launch_bounds__(merge_threads)
     sort_tiles(Rows rows, tile_list tiles, typename Rows::element* out, std::uint32_t* broken) {
+  if (!tiles.has(blockIdx.x)) {
+    return;
+  }
   const sort_tile tile = tiles(blockIdx.x);
   const std::int64_t size = gpu::tile_rows(rows_per_thread<Rows>, static_cast<int>(blockDim.x));
   const std::int64_t done = tile.number * size;
@@ -83,6 +86,9 @@ struct split_tile {
   std::int64_t* splits;
 
   __device__ void operator()(std::int64_t i) const {
+    if (!tiles.has(i)) {
+      return;
+    }
     const share_pair pair(tiles(static_cast<std::uint32_t>(i)), share_tiles, tile_size<Rows>);
     splits[i] = gpu::split_merge<binary_search>(rows, from, pair, pair.before);
   }
@@ -99,6 +105,9 @@ __global__ void __launch_bounds__(merge_threads)
                 const typename Rows::element* from, typename Rows::element* out,
                 std::uint32_t* broken) {
   __shared__ std::int64_t splits[2];
+  if (!tiles.has(blockIdx.x)) {
+    return;
+  }
   const sort_tile tile = tiles(blockIdx.x);
   const std::int64_t share = share_tiles * tile_size<Rows>;
   if (share >= tile.length) {
@@ -187,7 +196,7 @@ struct report_no_order {
 
   __device__ void operator()(std::int64_t /*only*/) const {
     if (*broken != 0) {
-      faults.report_alone({fault_kind::no_order});
+      faults.report_alone(fault{fault_kind::no_order});
     }
   }
 };

@@ -21,7 +21,8 @@ struct copy_start_word {
   }
 };
 
-//! The work of a sort within segments. Waits to learn their lengths, unless those are equal.
+//! The work of a sort within segments. Waits to learn their lengths if it may, unless those are
+//! equal.
 template <class Segments>
 class segment_plan {
  public:

@@ -1,4 +1,4 @@
-// From a bit for each start to the tiles of the segments that are not short, with one wait.
+// From a bit for each start to the tiles of the segments that are not short.
 #pragma once
 
 #include <thrust_ext/detail/iterator/indexed_iterator.h>
@@ -86,8 +86,8 @@ __global__ void __launch_bounds__(window_threads)
 }
 
 //! Lists the tiles and the giants of some segments, and holds those lists while it lives. Segments
-//! from `giant_length` on, which is more than a tile, are giants. The call must be one that may
-//! wait.
+//! from `giant_length` on, which is more than a tile, are giants. A call that may not wait cannot
+//! learn the counts, so it has no giants, and plans for the most tiles and passes.
 template <class Lists = survey_lists>
 class length_survey {
  public:
@@ -111,8 +111,18 @@ class length_survey {
           last_starts.data(), ::cuda::maximum<>{}, words, executor.stream());
     });
     executor.launch(list_tiles<Lists>, ::cuda::ceil_div(words, std::int64_t{window_threads}),
-                    window_threads, starts, last_starts.data(), each, giant_length, lists);
-    const survey_counts found = executor.try_fetch(lists.counts).value_or(survey_counts{});
+                    window_threads, starts, last_starts.data(), each,
+                    executor.may_wait() ? giant_length : INT64_MAX, lists);
+    const std::optional<survey_counts> fetched = executor.try_fetch(lists.counts);
+    if (!fetched) {
+      for (int k = 0; k < tile_classes; ++k) {
+        plan.lists[k] = {lists.tiles[k], most_tiles(k), 0, 1, &lists.counts->tiles[k]};
+      }
+      plan.merged_rows = starts.size > plan.tile_size() ? starts.size : 0;
+      plan.longest = starts.size;
+      return;
+    }
+    const survey_counts& found = *fetched;
     for (int k = 0; k < tile_classes; ++k) {
       plan.lists[k] = {lists.tiles[k], static_cast<std::int64_t>(found.tiles[k])};
     }

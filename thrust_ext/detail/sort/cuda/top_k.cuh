@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(window_threads)
     select_top(Rows rows, tile_list tiles, std::int64_t size, std::int64_t covered,
                typename Rows::element* candidates) {
   const std::int64_t number = thread_index() / warp_size;
-  if (number >= tiles.count) {
+  if (!tiles.has(number)) {
     return;
   }
   const sort_tile tile = tiles(static_cast<std::uint32_t>(number));

@@ -3,7 +3,7 @@
 
 #include <thrust_ext/detail/system/stock_policy.h>
 #include <thrust_ext/detail/system/cuda/executor.cuh>
-#include <thrust_ext/detail/system/cuda/pool.cuh>
+#include <thrust_ext/detail/system/cuda/pipeline.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
@@ -73,6 +73,28 @@ class nosync_call final : public gpu_call {
   status* result_;
 };
 
+class pipeline_call final : public gpu_call {
+ public:
+  explicit pipeline_call(pipeline_state& state)
+      : gpu_call(state.stream(), waiting::never), state_(&state) {}
+
+  char* allocate(std::size_t bytes) override { return state_->allocate(bytes); }
+  void deallocate(char* block, std::size_t bytes) override { state_->deallocate(block, bytes); }
+  fault_status faults() override { return state_->faults(); }
+  block_source* keeper() override { return state_; }
+
+ private:
+  pipeline_state* state_;
+};
+
+inline gpu_executor executor_for(pipeline_policy& policy, bool /*reads_back*/) {
+  pipeline_state& state = *policy.get_allocator().state;
+  if (thrust::cuda_cub::stream(policy) != state.stream()) {
+    detail::fail<std::invalid_argument>("a pipeline's policy cannot be moved to another stream");
+  }
+  return gpu_executor(std::make_shared<pipeline_call>(state));
+}
+
 template <class Policy>
 gpu_executor executor_for(Policy& policy, bool reads_back) {
   cudaStream_t stream = thrust::cuda_cub::stream(policy);
@@ -84,9 +106,9 @@ gpu_executor executor_for(Policy& policy, bool reads_back) {
     throw thrust::system_error(
         cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
         reads_back ? "thrust_ext: this call waits to check its data, so a graph cannot capture it; "
-                     "use thrust_ext::nosync, or an output too wide to overflow"
+                     "use a thrust_ext::pipeline"
                    : "thrust_ext: this call waits for its stream, so a graph cannot capture it; "
-                     "use thrust::cuda::par_nosync");
+                     "use thrust::cuda::par_nosync or a thrust_ext::pipeline");
   }
   const waiting rule = waits          ? waiting::at_finish
                        : is_capturing ? waiting::never

@@ -34,6 +34,8 @@ struct desk {
 
   device_part* on_device = nullptr;
   mapped_part* mapped = nullptr;
+
+  fault_status faults() const { return {&on_device->guard, &mapped->record}; }
 };
 
 class desk_store {

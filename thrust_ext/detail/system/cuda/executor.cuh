@@ -14,19 +14,17 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 enum class waiting : std::uint8_t {
-  never,      //!< In a capture, a dry run or a `nosync` call.
+  never,      //!< Under a pipeline, in a capture or in a `nosync` call.
   to_learn,   //!< Only for what makes the call faster, as under `par_nosync`.
   at_finish,  //!< Also before it returns.
 };
 
 //! What all copies of one call's executor share. calls.cuh has the kinds.
-class gpu_call {
+class gpu_call : public block_source {
  public:
   gpu_call(cudaStream_t stream, waiting rule) : stream(stream), rule(rule) {}
-  gpu_call(const gpu_call&) = delete;
-  gpu_call& operator=(const gpu_call&) = delete;
 
-  virtual ~gpu_call() {
+  ~gpu_call() override {
     if (store_ != nullptr) {
       // A desk that cannot be cleaned is lost.
       detail::free_quietly([&] {
@@ -40,11 +38,8 @@ class gpu_call {
     }
   }
 
-  virtual char* allocate(std::size_t bytes) = 0;
-  virtual void deallocate(char* block, std::size_t bytes) = 0;
-
   //! Null if the call has none.
-  virtual const gpu::desk* desk() {
+  const gpu::desk* desk() {
     if (store_ == nullptr && rule == waiting::at_finish) {
       gpu::desk_store& store = gpu::desk_store::of_context();
       desk_ = store.borrow(stream);
@@ -56,9 +51,11 @@ class gpu_call {
 
   virtual fault_status faults() {
     const gpu::desk* const own = desk();
-    return own != nullptr ? fault_status{&own->on_device->guard, &own->mapped->record}
-                          : fault_status{};
+    return own != nullptr ? own->faults() : fault_status{};
   }
+
+  //! Where a `segments` that the call builds keeps its memory, if not in the pool.
+  virtual block_source* keeper() { return nullptr; }
 
   void wait() {
     if (!is_idle) {
@@ -84,6 +81,12 @@ class gpu_call {
   gpu::desk desk_;
 };
 
+struct seal_faults {
+  fault_status faults;
+
+  __device__ void operator()(std::int64_t /*only*/) const { faults.seal(); }
+};
+
 //! Cheap to copy. Code that `take`s scratch gets its executor by value, so what it takes is free
 //! again when it returns; stream order keeps that safe.
 class gpu_executor {
@@ -93,6 +96,7 @@ class gpu_executor {
   explicit gpu_executor(std::shared_ptr<gpu_call> call) : call_(std::move(call)) {}
 
   cudaStream_t stream() const { return call_->stream; }
+  block_source* keeper() const { return call_->keeper(); }
   bool waits() const { return !is_dry() && call_->rule == waiting::at_finish; }
   bool may_wait() const { return !is_dry() && call_->rule != waiting::never; }
 
@@ -275,6 +279,18 @@ class gpu_executor {
     if (waits()) {
       call_->finish();
     }
+  }
+
+  //! A template, so that only the calls which use it compile its kernel.
+  template <class Seal = seal_faults>
+  const std::uint32_t* settle_faults() const {
+    finish();
+    const fault_status own = faults();
+    if (waits() || own.guard == nullptr) {
+      return nullptr;
+    }
+    for_each(1, Seal{own});
+    return &own.guard->is_sealed;
   }
 
  private:

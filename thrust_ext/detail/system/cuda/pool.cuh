@@ -5,6 +5,7 @@
 // cudaFree, which for a pool's memory waits for nothing, can go back to the driver at once.
 #pragma once
 
+#include <thrust_ext/detail/system/scratch.h>
 #include <thrust_ext/detail/system/cuda/desk.cuh>
 
 #include <algorithm>
@@ -85,26 +86,32 @@ inline void trim_pool() {
 inline void* allocate_pooled(std::size_t bytes, cudaStream_t stream) {
   cudaMemPool_t pool = scratch_pool();
   if (pool == nullptr) {
-    throw thrust::system_error(cudaErrorNotSupported, thrust::cuda_category(),
-                               "thrust_ext: this device has no memory pools; pass a policy with an "
-                               "allocator, such as thrust::cuda::par(allocator)");
+    throw thrust::system_error(
+        cudaErrorNotSupported, thrust::cuda_category(),
+        "thrust_ext: this device has no memory pools; pass a policy with an "
+        "allocator, such as thrust::cuda::par(allocator), or give the pipeline one");
   }
   void* block = nullptr;
   gpu::check(cudaMallocFromPoolAsync(&block, larger<std::size_t>(bytes, 1), pool, stream));
   return block;
 }
 
-//! Memory that outlasts a call, and that work on any stream may read until it is freed.
+//! Memory that outlasts a call, and that work on any stream may read until it is freed. With a
+//! `keeper`, which is a pipeline, only that one's stream may, and freeing waits for nothing.
 template <class T>
 struct lasting_allocator {
   using value_type = T;
 
   lasting_allocator() = default;
-  explicit lasting_allocator(cudaStream_t on) : stream(on) {}
+  lasting_allocator(cudaStream_t on, block_source* source) : stream(on), keeper(source) {}
   template <class U>
-  lasting_allocator(const lasting_allocator<U>& other) : stream(other.stream) {}
+  lasting_allocator(const lasting_allocator<U>& other)
+      : stream(other.stream), keeper(other.keeper) {}
 
   T* allocate(std::size_t count) {
+    if (keeper != nullptr) {
+      return reinterpret_cast<T*>(keeper->allocate(count * sizeof(T)));
+    }
     anchor = desk_store::of_context().anchor();
     void* block = nullptr;
     if (scratch_pool() != nullptr) {
@@ -116,7 +123,11 @@ struct lasting_allocator {
   }
 
   //! Waits for the current context, and for the one in which the block was allocated.
-  void deallocate(T* block, std::size_t /*count*/) const {
+  void deallocate(T* block, std::size_t count) const {
+    if (keeper != nullptr) {
+      keeper->deallocate(reinterpret_cast<char*>(block), count * sizeof(T));
+      return;
+    }
     CUcontext own = gpu::context_of(anchor);
     if (CUcontext callers = current_context(); callers != nullptr && callers != own) {
       const relaxed_capture capture;
@@ -130,6 +141,7 @@ struct lasting_allocator {
   }
 
   cudaStream_t stream = nullptr;
+  block_source* keeper = nullptr;
   const void* anchor = nullptr;
 };
 

@@ -55,7 +55,9 @@ bool reduce_interleaved(gpu_executor& executor, const Items& items, std::int64_t
   }
   THRUST_EXT_TRACE("fold: interleaved");
   const std::int64_t tiles = ::cuda::ceil_div(rows, group * tile_rows);
-  const local_ends<fold_type> storage(executor, {sink.fold, (tiles * group) + 1, 1, columns, rows});
+  const bool has_few = tiles * group * columns <= few_interleaved_ends;
+  const local_ends<fold_type> storage(
+      executor, {sink.fold, (tiles * group) + 1, 1, columns, has_few ? 0 : rows});
   const auto& ends = storage.ends();
   const std::int64_t spans = group * columns / width;
   gpu::launch_row_fold(
@@ -63,13 +65,28 @@ bool reduce_interleaved(gpu_executor& executor, const Items& items, std::int64_t
       reduce_interleaved_rows<width, Items, fold_type>{items, rows * columns, sink.fold,
                                                        divisor(spans), tile_rows, ends.tails});
   storage.build_tree(uniform_index(1, ends.tile_count));
-  executor.for_each(columns, finish_column<std::decay_t<decltype(ends)>, Sink>{ends, sink});
+  const finish_column<std::decay_t<decltype(ends)>, Sink> finish{ends, sink};
+  if (has_few) {
+    gpu::finish_by_warps(executor, columns, finish);
+  } else {
+    executor.for_each(columns, finish);
+  }
   executor.finish();
   return true;
 }
 
-template <class Items, class Index, class Fold>
-inline constexpr std::int64_t item_tile_size = warp_rounds<Fold, Items, Index>::tile_size;
+template <class Items, class Fold, class Index>
+std::int64_t item_tile_size(const Index& index) {
+  constexpr std::int64_t round = warp_rounds<Fold, Items, Index>::round_size;
+  return round *
+         lesser<std::int64_t>((index.item_count() / (round * few_open_ends)) + 1, fold_rounds);
+}
+
+template <class Item, class Local>
+std::int64_t row_tile_size(std::int64_t rows, std::int64_t columns) {
+  return ((rows / small_row_fold_rows) + 1) * columns <= few_open_ends ? small_row_fold_rows
+                                                                       : row_fold_rows<Item, Local>;
+}
 
 template <class Items, class Index, class Ends, class Sink>
 void reduce_row_tiles(gpu_executor& executor, const Items& items, const Index& index,
@@ -92,19 +109,23 @@ template <bool IsExclusive, class Items, class Index, class Sink>
 void scan_items(gpu_executor& executor, const Items& items, const Index& index, const Sink& sink) {
   using fold_type = typename Sink::fold_type;
   using carry = typename fold_type::carry;
-  constexpr std::int64_t size = item_tile_size<Items, Index, fold_type>;
+  const std::int64_t size = gpu::item_tile_size<Items, fold_type>(index);
   const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), size);
-  const local_ends<fold_type> storage(executor, {sink.fold, tiles, size, 1, index.longest()});
-  const auto carries = detail::make_scratch<carry>(executor, tiles - 1);
+  const bool has_few = tiles <= few_open_ends;
+  const local_ends<fold_type> storage(executor,
+                                      {sink.fold, tiles, size, 1, has_few ? 0 : index.longest()});
+  executor.trace(has_few ? "fold: few tiles" : "fold: many tiles");
+  const std::int64_t carry_count = has_few ? 0 : tiles - 1;
+  const auto carries = detail::make_scratch<carry>(executor, carry_count);
   const auto& ends = storage.ends();
   using ends_type = std::decay_t<decltype(ends)>;
 
   executor.launch(fold_tails<Items, Index, ends_type>, blocks_for_tiles(tiles - 1), fold_threads,
                   items, index, ends);
   storage.build_tree(index);
-  executor.for_each(tiles - 1, store_carry<ends_type, Index>{ends, index, carries.data()});
-  executor.launch(scan_tiles<IsExclusive, Items, Index, Sink, carry>, blocks_for_tiles(tiles),
-                  fold_threads, items, index, carries.data(), sink);
+  executor.for_each(carry_count, store_carry<ends_type, Index>{ends, index, carries.data()});
+  executor.launch(scan_tiles<IsExclusive, Items, Index, Sink, ends_type>, blocks_for_tiles(tiles),
+                  fold_threads, items, index, ends, carries.data(), sink);
   executor.finish();
 }
 

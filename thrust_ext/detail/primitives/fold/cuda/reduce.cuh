@@ -29,9 +29,9 @@ __global__ void __launch_bounds__(fold_threads)
   const auto& fold = ends.fold;
   rounds_type round(fold, items, index);
   bool has_front = false;
-  const std::int64_t tile_first = tile * rounds_type::tile_size;
+  const std::int64_t tile_first = tile * ends.tile_size.value();
   const std::int64_t tile_last =
-      lesser(tile_first + rounds_type::tile_size, index.item_count() + 1);
+      lesser(tile_first + ends.tile_size.value(), index.item_count() + 1);
 
   for (std::int64_t first = tile_first; first < tile_last; first += rounds_type::round_size) {
     round.load(first);

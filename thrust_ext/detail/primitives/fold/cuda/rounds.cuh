@@ -5,8 +5,7 @@
 // to the next round.
 #pragma once
 
-#include <thrust_ext/detail/primitives/fold/tiles.h>
-#include <thrust_ext/detail/system/cuda/launch.cuh>
+#include <thrust_ext/detail/primitives/fold/cuda/join.cuh>
 
 #include <cub/util_ptx.cuh>
 
@@ -19,7 +18,6 @@ class warp_rounds {
   using local = typename Fold::local;
   static constexpr int each = fold_lane_items<value_t<Items>, local>;
   static constexpr int round_size = each * warp_size;
-  static constexpr int tile_size = round_size * fold_rounds;
 
   __device__ warp_rounds(const Fold& fold, const Items& items, const Index& index)
       : fold_(fold), items_(items), index_(index) {}

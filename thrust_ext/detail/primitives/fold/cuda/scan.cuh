@@ -1,6 +1,7 @@
 // A scan by segment in three steps, with no waiting between blocks: warps fold their tiles' tails,
 // those are joined into a carry for each tile, and warps then scan their tiles. Short segments
-// leave little to read twice.
+// leave little to read twice. With few tiles each warp joins its own carry, which saves the second
+// step.
 #pragma once
 
 #include <thrust_ext/detail/primitives/fold/cuda/rounds.cuh>
@@ -15,9 +16,9 @@ __global__ void __launch_bounds__(fold_threads) fold_tails(Items items, Index in
   if (tile >= ends.tile_count - 1) {
     return;
   }
-  const std::int64_t last = (tile + 1) * rounds_type::tile_size;
+  const std::int64_t last = (tile + 1) * ends.tile_size.value();
   const std::int64_t start =
-      larger(last - rounds_type::tile_size, index.offset(index.segment_of(last - 1)));
+      larger(last - ends.tile_size.value(), index.offset(index.segment_of(last - 1)));
   rounds_type round(ends.fold, items, index);
   for (std::int64_t first = start & -std::int64_t{rounds_type::round_size}; first < last;
        first += rounds_type::round_size) {
@@ -87,24 +88,28 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
   }
 }
 
-template <bool IsExclusive, class Items, class Index, class Sink, class Carry>
+template <bool IsExclusive, class Items, class Index, class Sink, class Ends>
 __global__ void __launch_bounds__(fold_threads)
-    scan_tiles(Items items, Index index, const Carry* carries, Sink sink) {
+    scan_tiles(Items items, Index index, Ends ends, const typename Ends::carry* carries,
+               Sink sink) {
   using rounds_type = warp_rounds<typename Sink::fold_type, Items, Index>;
   using local = typename rounds_type::local;
   const auto& fold = sink.fold;
   const std::int64_t n = index.item_count();
   const std::int64_t tile = thread_index() / warp_size;
-  const std::int64_t tile_first = tile * rounds_type::tile_size;
+  const std::int64_t tile_first = tile * ends.tile_size.value();
   if (tile_first >= n) {
     return;
   }
   // The first tile opens with a start, so it never uses this.
-  const Carry carried = tile > 0 ? carries[tile - 1] : Carry{};
+  using carry = typename Ends::carry;
+  const carry carried = tile == 0            ? carry{}
+                        : carries != nullptr ? carries[tile - 1]
+                                             : detail::carry_into<warp_joiner>(ends, index, tile);
   bool is_carrying = true;  // the tile has had no start
   rounds_type round(fold, items, index);
 
-  for (std::int64_t first = tile_first; first < lesser(tile_first + rounds_type::tile_size, n);
+  for (std::int64_t first = tile_first; first < lesser(tile_first + ends.tile_size.value(), n);
        first += rounds_type::round_size) {
     round.load(first);
     round.fold([](const local&) {});
@@ -136,7 +141,7 @@ __global__ void __launch_bounds__(fold_threads)
         return convert(fold.finish(whole()));
       }
     });
-    if (!Sink::is_checked || sink.writes) {
+    if (sink.may_write()) {
       gpu::write_round(sink.out, first, n, results);
     }
   }

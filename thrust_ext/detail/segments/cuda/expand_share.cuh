@@ -1,8 +1,8 @@
-// One block writes one chunk of the output of one tile of counts.
+// One block writes one share of the output of one tile of counts.
 //
 // It scans the counts and marks where segments start in a bit mask on chip. A population count then
-// turns a place in the chunk into its segment's ordinal, under which the value is staged. Places
-// count from the cache line that the chunk starts in, so that stores are whole cache lines.
+// turns a place in the share into its segment's ordinal, under which the value is staged. Places
+// count from the cache line that the share starts in, so that stores are whole cache lines.
 #pragma once
 
 #include <thrust_ext/detail/segments/counts.h>
@@ -17,7 +17,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 inline constexpr int mask_words = count_threads * mask_words_per_thread;
-inline constexpr int expand_chunk = (mask_words * 32) - cache_line_bytes;
+inline constexpr int block_share = (mask_words * 32) - cache_line_bytes;
 
 template <class Output>
 inline constexpr bool is_wide_v = is_vectorizable_pointer_v<Output>;
@@ -32,10 +32,10 @@ inline constexpr bool loads_early_v =
     is_wide_v<Output> && is_vectorizable_pointer_v<Values> && sizeof(value_t<Values>) <= 4;
 
 template <class Counts, class ValueColumns, class OutputColumns>
-class chunk_writer;
+class share_writer;
 
 template <class Counts, class... Values, class... Outputs>
-class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Outputs...>> {
+class share_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Outputs...>> {
   using value_columns = ::cuda::std::tuple<Values...>;
   using output_columns = ::cuda::std::tuple<Outputs...>;
 
@@ -48,7 +48,7 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
 
  public:
   //! Starts the loads of the tile that begins at count `first`.
-  __device__ chunk_writer(const given_counts<Counts>& source, const value_columns& values,
+  __device__ share_writer(const given_counts<Counts>& source, const value_columns& values,
                           std::int64_t first)
       : values_(values),
         first_(first),
@@ -86,8 +86,8 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
     typename word_scan::TempStorage word_storage;
   };
 
-  //! What all columns of a chunk share.
-  struct marked_chunk {
+  //! What is common to all columns of a share.
+  struct marked_share {
     std::int64_t first;
     int lead;
     int end;
@@ -166,32 +166,32 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
   }
 
   template <std::size_t Column>
-  __device__ void write_from(storage& chip, const output_columns& outs, const marked_chunk& chunk,
+  __device__ void write_from(storage& chip, const output_columns& outs, const marked_share& share,
                              const early_t<Column>& early) const {
     using output = ::cuda::std::tuple_element_t<Column, output_columns>;
     const auto values = ::cuda::std::get<Column>(values_) + first_;
-    const output out = ::cuda::std::get<Column>(outs) + chunk.first;
+    const output out = ::cuda::std::get<Column>(outs) + share.first;
     auto* const staged = reinterpret_cast<staged_t<output>*>(chip.staged);
-    chunk_writer::stage<output>(staged, chunk, values, early);
+    share_writer::stage<output>(staged, share, values, early);
     // The next column's loads pass while this one is written.
     constexpr std::size_t next = lesser(Column + 1, sizeof...(Outputs) - 1);
     [[maybe_unused]] const auto next_early = next > Column ? load_early<next>() : early_t<next>{};
     __syncthreads();
     if constexpr (is_wide_v<output>) {
-      chunk_writer::write_wide(chip, staged, out, chunk.lead, chunk.end);
+      share_writer::write_wide(chip, staged, out, share.lead, share.end);
     } else {
-      for (int place = thread_in_block(); place < chunk.end; place += count_threads) {
+      for (int place = thread_in_block(); place < share.end; place += count_threads) {
         detail::write(out, place, detail::read(values, staged[ordinal_of(chip, place)]));
       }
     }
     __syncthreads();
     if constexpr (next > Column) {
-      write_from<next>(chip, outs, chunk, next_early);
+      write_from<next>(chip, outs, share, next_early);
     }
   }
 
   template <class Output, class Column, class Early>
-  __device__ static void stage(staged_t<Output>* staged, const marked_chunk& chunk,
+  __device__ static void stage(staged_t<Output>* staged, const marked_share& share,
                                const Column& values, const Early& early) {
     vector<staged_t<Output>, counts_per_thread> own;
 #pragma unroll
@@ -200,20 +200,20 @@ class chunk_writer<Counts, ::cuda::std::tuple<Values...>, ::cuda::std::tuple<Out
         own.at[k] = early.at[k];
       } else if constexpr (!is_wide_v<Output>) {
         own.at[k] = static_cast<std::uint16_t>(own_first() + k);
-      } else if (((chunk.present >> k) & 1) != 0) {
+      } else if (((share.present >> k) & 1) != 0) {
         own.at[k] = detail::read(values, own_first() + k);
       }
     }
     // With nothing left out of the tile so far, a thread's values go in by wide stores, which meet
     // fewer bank conflicts.
-    if (chunk.present == (1U << counts_per_thread) - 1 && chunk.ordinal == own_first()) {
+    if (share.present == (1U << counts_per_thread) - 1 && share.ordinal == own_first()) {
       reinterpret_cast<decltype(own)*>(staged)[threadIdx.x] = own;
       return;
     }
-    int ordinal = chunk.ordinal;
+    int ordinal = share.ordinal;
 #pragma unroll
     for (int k = 0; k < counts_per_thread; ++k) {
-      if (((chunk.present >> k) & 1) != 0) {
+      if (((share.present >> k) & 1) != 0) {
         staged[ordinal++] = own.at[k];
       }
     }
