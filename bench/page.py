@@ -62,6 +62,12 @@ HEADLINES = {
     "A graph attention layer": "graph_layer/",
 }
 
+#: The small calls that are not eager, by interface.
+SMALL_JOBS = {
+    "pipeline": "Build from offsets and sum, under a pipeline",
+    "graph": "The same, as a graph",
+}
+
 #: Each with its reason.
 LOSSES = {
     "Sums and argmax of long segments": (

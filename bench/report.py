@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from page import HEADLINES, LOSSES, TABLES
+from page import HEADLINES, LOSSES, SMALL_JOBS, TABLES
 from plots import write_plot
 from results import Row, read_rows
 
@@ -83,6 +83,37 @@ def other_sizes(gpu: list[Row], cpu: list[Row]) -> str:
     )
 
 
+def small_call_table(rows: list[Row]) -> str:
+    calls: dict[str, list[str]] = {}
+    for row in rows:
+        if row.feature == "small calls":
+            scans = row.times["ours"] / row.yardsticks["scan"]
+            name = SMALL_JOBS.get(row.interface, f"`{row.call}`, {row.type}")
+            calls.setdefault(name, []).extend([number(1000 * row.times["ours"]), number(scans)])
+    return table(
+        ["Call", "10^4 items, µs", "Scans", "10^6 items, µs", "Scans"],
+        ([name, *figures] for name, figures in calls.items()),
+    )
+
+
+def graph_table(rows: list[Row]) -> str:
+    small = {(row.call, row.interface): row for row in rows if row.size == "small"}
+    return table(
+        ["Job", "Calls that wait, µs", "Graph, µs", "Speed-up", "Over"],
+        (
+            [
+                f"`{call}`",
+                number(1000 * small[call, "job"].times["ours"]),
+                number(1000 * row.times["ours"]),
+                spread([row.speed_up]),
+                peers_of([row]),
+            ]
+            for (call, interface), row in small.items()
+            if interface == "graph" and (call, "job") in small
+        ),
+    )
+
+
 def loss_table(rows: list[Row]) -> str:
     losses = select(rows, {job: labels for job, (labels, _) in LOSSES.items()})
     return table(
@@ -121,6 +152,8 @@ def main(results: Path, root: Path) -> None:
         "setup": f"Measured on one {gpu[0].system}, with seed {gpu[0].seed}.{host}\n",
         "headlines": job_table(select(gpu, HEADLINES)),
         "others": other_sizes(gpu, cpu),
+        "small": small_call_table(gpu),
+        "graphs": graph_table(gpu),
         "losses": loss_table(gpu),
     }
     for name, lines_shown in TABLES.items():

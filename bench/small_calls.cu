@@ -18,9 +18,8 @@ namespace {
 //! Every item is 1, so each result follows from the counts.
 struct small_input : ragged {
   explicit small_input(row& found) : ragged(found, lengths::tiny) {
-    found.yardstick("scan", [&] {
-      thrust::inclusive_scan(thrust::cuda::par(pool{}), ones.begin(), ones.end(), out.begin());
-    });
+    found.yardstick(
+        "scan", [&] { thrust::inclusive_scan(stock(), ones.begin(), ones.end(), out.begin()); });
   }
 
   template <class T>

@@ -27,13 +27,14 @@ built_index index_from_few_counts(gpu_executor& executor, const Source& source,
   executor.trace("segments: one block");
   const std::int64_t n = source.size;
   std::int64_t* const memory = allocate(index_layout::most_words(n));
-  const summed_counts<gpu_executor> summed(executor, n);
   const auto words = detail::make_scratch<std::uint32_t>(executor, index_layout::most_cells(n));
-  const summed_counts<gpu_executor> noted(executor, index_layout::most_cells(n));
-  const check_total<Source> check{source, summed.sums(), rule, executor.faults(),
+
+  const check_total<Source> check{source,
+                                  {nullptr, tile_sums::tiles_for(n)},
+                                  rule,
+                                  executor.faults(),
                                   executor.mailbox<count_summary>()};
-  executor.launch(gpu::build_in_block<Source>, 1, count_threads, check, memory, words.data(),
-                  noted.sums().ends);
+  executor.launch(gpu::build_in_block<Source>, 1, count_threads, check, memory, words.data());
   executor.finish();
   if (check.summary == nullptr) {
     return {index_layout::for_total(n, rule.bound).placed_at(memory)};

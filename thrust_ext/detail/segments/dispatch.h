@@ -63,8 +63,9 @@ void list_starts(Executor& executor, const start_bitmap& marked, const tile_sums
     detail::list_starts_on_host(executor, marked, sums, layout, starts);
   } else {
 #ifdef __CUDACC__
-    executor.launch(gpu::list_starts<start_bitmap>, sums.tiles, count_threads, marked, sums, layout,
-                    starts);
+    const bool splits = starts != nullptr && sums.tiles <= gpu::most_split_tiles;
+    executor.launch(gpu::list_starts<start_bitmap>, sums.tiles * (splits ? counts_per_thread : 1),
+                    count_threads, marked, sums, layout, starts);
 #endif
   }
 }

@@ -40,6 +40,11 @@ inline constexpr int most_tiles_summed_in_block = 2;
 //! Up to here a small index from ids is built by searching them, which saves a wait.
 inline constexpr std::int64_t most_searched_ids = 1 << 20;
 
+//! So few tiles leave the device idle, and a warp that lists all its rounds takes 15 microseconds.
+inline constexpr int most_split_tiles = 256;
+//! A block that builds a whole index keeps this many words of starts on chip.
+inline constexpr int start_words_on_chip = 2048;
+
 //! Up to this many starts in 32 words, lanes that each list their own write nearly side by side.
 inline constexpr int most_sparse_starts = 96;
 

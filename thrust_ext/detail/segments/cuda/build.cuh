@@ -77,9 +77,11 @@ __device__ inline void list_round(std::uint32_t own, int earlier, int total,
   }
 }
 
-//! A block takes one tile of words, before which are `base` starts. `starts` may be null.
+//! A block takes one tile of words, before which are `base` starts. `starts` may be null. Of the
+//! rounds of each warp it writes those that `rounds` has a bit for.
 __device__ inline void list_tile(const start_bitmap& marked, std::int64_t tile, std::uint64_t base,
-                                 const index_layout& layout, std::int64_t* starts) {
+                                 const index_layout& layout, std::int64_t* starts,
+                                 std::uint32_t rounds = ~0U) {
   __shared__ int warp_totals[count_threads / warp_size];
   const std::int64_t first =
       (tile * count_tile) + (warp_in_block() * warp_size * counts_per_thread);
@@ -110,10 +112,11 @@ __device__ inline void list_tile(const start_bitmap& marked, std::int64_t tile, 
 #pragma unroll
   for (int k = 0; k < counts_per_thread; ++k) {
     const std::int64_t round_first = first + (k * warp_size);
-    if (layout.has_start_words && round_first + lane_index() < layout.cell_count) {
+    const bool is_own = ((rounds >> k) & 1) != 0;
+    if (is_own && layout.has_start_words && round_first + lane_index() < layout.cell_count) {
       layout.cells[round_first + lane_index()] = ((base + earlier[k]) << 32) | words.at[k];
     }
-    if (starts != nullptr) {
+    if (is_own && starts != nullptr) {
       gpu::list_round(words.at[k], earlier[k], totals[k], round_first, starts + base);
     }
     base += totals[k];
@@ -121,13 +124,17 @@ __device__ inline void list_tile(const start_bitmap& marked, std::int64_t tile, 
 }
 
 //! Where `starts` are listed and are more than the layout's segments, all items form one segment.
+//! A tile has one block, or one for each round.
 template <class Bitmap>
 __global__ void __launch_bounds__(count_threads)
     list_starts(Bitmap marked, tile_sums sums, index_layout layout, std::int64_t* starts) {
   const bool fits =
       starts == nullptr || sums.total() <= static_cast<std::uint64_t>(layout.segment_count);
   if (fits) {
-    gpu::list_tile(marked, blockIdx.x, sums(blockIdx.x), layout, starts);
+    const bool is_split = gridDim.x > sums.tiles;
+    const std::int64_t tile = is_split ? blockIdx.x / counts_per_thread : blockIdx.x;
+    gpu::list_tile(marked, tile, sums(tile), layout, starts,
+                   is_split ? 1U << (blockIdx.x % counts_per_thread) : ~0U);
   } else {
     for (std::int64_t cell = thread_index(); layout.has_start_words && cell < layout.cell_count;
          cell += std::int64_t{gridDim.x} * count_threads) {
@@ -143,11 +150,19 @@ __global__ void __launch_bounds__(count_threads)
 }
 
 //! One block builds the whole index of a few counts, in `memory` that is enough for any layout. So
-//! the host need not wait for their total first. `words` and `word_sums` are scratch.
+//! the host need not wait for their total first. `words` is scratch for starts that do not fit on
+//! chip.
 template <class Source>
 __global__ void __launch_bounds__(count_threads)
-    build_in_block(check_total<Source> check, std::int64_t* memory, std::uint32_t* words,
-                   count_sums* word_sums) {
+    build_in_block(check_total<Source> check, std::int64_t* memory, std::uint32_t* words) {
+  constexpr int most_word_tiles =
+      (((most_tiles_summed_in_block * count_tile * start_words_per_segment) + spare_cells) /
+       count_tile) +
+      1;
+  __shared__ cub::Uninitialized<count_sums[most_tiles_summed_in_block]> ends;
+  __shared__ cub::Uninitialized<count_sums[most_word_tiles]> word_ends;
+  __shared__ std::uint32_t near_words[start_words_on_chip];
+  check.sums.ends = ends.Alias();
   gpu::total_in_block(check);
   const count_sums all = check.sums.ends[check.sums.tiles - 1];
   // The host has a summary exactly if it waits, and then throws for bad counts.
@@ -159,10 +174,11 @@ __global__ void __launch_bounds__(count_threads)
       (check.summary != nullptr ? index_layout::for_sums(n, all)
                                 : index_layout::for_total(n, check.rule.bound))
           .placed_at(memory);
-  const start_bitmap starts{words, layout.has_start_words ? layout.item_count : 0};
-  const tile_sums noted{word_sums, tile_sums::tiles_for(layout.cell_count - 1)};
+  const start_bitmap starts{layout.cell_count <= start_words_on_chip ? near_words : words,
+                            layout.has_start_words ? layout.item_count : 0};
+  const tile_sums noted{word_ends.Alias(), tile_sums::tiles_for(layout.cell_count - 1)};
   for (int k = thread_in_block(); k < start_bitmap::words_for(starts.size); k += count_threads) {
-    words[k] = 0;
+    starts.words[k] = 0;
   }
   for (int tile = 0; tile < check.sums.tiles; ++tile) {
     __syncthreads();
