@@ -1,5 +1,10 @@
 thrust_ext_program(scoreboard jobs.cu sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
-                   segments.cu wrap.cu greedy.cu small_calls.cu main.cu)
+                   segments.cu wrap.cu greedy.cu small_calls.cu compose.cu reshape.cu
+                   composed_jobs.cu main.cu)
+if(THRUST_EXT_SYSTEM STREQUAL CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(scoreboard PRIVATE CUDA::cusparse)
+endif()
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

@@ -68,7 +68,7 @@ class Framework:
         """The call that does the row's job, if the framework has one."""
         name = self.row.call
 
-        if self.row.feature == "small calls":
+        if self.row.feature in {"small calls", "composed", "reshape"}:
             return None
         if self.row.feature == "jobs" or (name == "argsort" and self.row.shape in KEY_RANGES):
             return self.own_job()

@@ -99,6 +99,9 @@ void add_wrap_rows();
 void add_greedy_rows();
 void add_job_rows();
 void add_small_call_rows();
+void add_compose_rows();
+void add_reshape_rows();
+void add_composed_job_rows();
 
 #ifdef __CUDACC__
 inline void check(cudaError_t code) {

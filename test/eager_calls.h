@@ -175,9 +175,17 @@ class workload {
     add("top_k_segments", false,
         [=] { return ext::top_k_segments(policy, first, halves, 4, to, ext::ascending); });
     add("soa_permute", true, [=] { ext::soa_permute(policy, table, table + n, sorted); });
+    add("segments_from_flags", true,
+        [=] { ext::segments_from_flags(policy, first, last, allocator...); });
+    add("filter_items", true, [=] {
+      return to + ext::filter_items(policy, first, runs, first, to, allocator...).item_count();
+    });
+    add("take_segments", true,
+        [=] { ext::take_segments(policy, runs, sorted, sorted + n, allocator...); });
     for (const char* name :
-         {"segments_from_counts", "segments_from_offsets", "segments_from_keys", "expand",
-          "wrap_segments", "wrap_segments, padded", "greedy_segments", "wrap_segments_by_key"}) {
+         {"segments_from_flags", "filter_items", "take_segments", "segments_from_counts",
+          "segments_from_offsets", "segments_from_keys", "expand", "wrap_segments",
+          "wrap_segments, padded", "greedy_segments", "wrap_segments_by_key"}) {
       all.at(name).learns_size = true;
     }
 
@@ -196,6 +204,16 @@ class workload {
         [=] { keep(ext::segments_from_sorted_ids(policy, sorted, sorted + n, n, allocator...)); });
     add("segments_from_keys, sized", true,
         [=] { keep(ext::segments_from_keys(policy, sorted, sorted + n, most, allocator...)); });
+    add("segments_from_flags, sized", true,
+        [=] { keep(ext::segments_from_flags(policy, first, last, most, allocator...)); });
+    add("group_by_ids", true, [=] {
+      keep(ext::group_by_ids(policy, first, last, 4, to, allocator...));
+      return to + n;
+    });
+    add("group_by_ids, many", true, [=] {
+      keep(ext::group_by_ids(policy, first, last, 300, to, allocator...));
+      return to + n;
+    });
     add("wrap_segments, sized", true,
         [=] { keep(ext::wrap_segments(policy, first, last, 5000, most, allocator...)); });
     add("wrap_segments, padded and sized", true, [=] {

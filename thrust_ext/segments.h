@@ -1,9 +1,23 @@
 #pragma once
 
+#include <thrust_ext/detail/keys/equality.h>
 #include <thrust_ext/detail/segments/builders.h>
 #include <thrust_ext/segments_ref.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Policy, class Keys, class Allocator>
+auto make_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
+                    std::optional<std::int64_t> limit, const Allocator& allocator) {
+  return detail::make_marked_segments<true>(policy, allocator, detail::length_of(first, last),
+                                            limit, [&](auto& executor, const start_bitmap& starts) {
+                                              detail::mark_key_changes<equality::of_order>(
+                                                  executor, first, starts);
+                                            });
+}
+
+}  // namespace detail
 
 //! A division of the positions 0 to `item_count()` into consecutive segments, some of which may be
 //! empty, with an index that finds a position's segment in constant time.
@@ -189,6 +203,29 @@ auto segments_from_keys(const thrust::execution_policy<Policy>& policy, Keys fir
 template <class Keys, class... Rest>
 auto segments_from_keys(Keys first, Keys last, const Rest&... rest) {
   return thrust_ext::segments_from_keys(detail::policy_for<Keys>(), first, last, rest...);
+}
+
+//! A segment starts at position 0, and at every flag that converts to `true`.
+//!
+//!     flags  0 0 1 1 0   ->   offsets  0 2 3 5
+template <class Policy, class Flags, class Allocator = detail::policy_allocator_t<Policy>,
+          detail::if_allocator<Allocator> = 0>
+auto segments_from_flags(const thrust::execution_policy<Policy>& policy, Flags first, Flags last,
+                         const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::make_from_flags(policy, first, last, std::nullopt, allocator);
+}
+
+template <class Policy, class Flags, class Allocator = detail::policy_allocator_t<Policy>>
+auto segments_from_flags(const thrust::execution_policy<Policy>& policy, Flags first, Flags last,
+                         at_most limit, const Allocator& allocator = Allocator()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::make_from_flags(policy, first, last, limit.count, allocator);
+}
+
+template <class Flags, class... Rest>
+auto segments_from_flags(Flags first, Flags last, const Rest&... rest) {
+  return thrust_ext::segments_from_flags(detail::policy_for<Flags>(), first, last, rest...);
 }
 
 THRUST_EXT_NAMESPACE_END

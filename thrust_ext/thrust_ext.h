@@ -1,11 +1,13 @@
 // The whole library. Each header below also stands alone, and compiles faster.
 #pragma once
 
+#include <thrust_ext/bound_iterators.h>
 #include <thrust_ext/broadcast_iterators.h>
 #include <thrust_ext/broadcast_transform.h>
 #include <thrust_ext/expand.h>
 #include <thrust_ext/for_each_item.h>
 #include <thrust_ext/greedy_segments.h>
+#include <thrust_ext/map_iterator.h>
 #include <thrust_ext/matrix_shape.h>
 #include <thrust_ext/mdspan.h>
 #include <thrust_ext/member_iterator.h>
@@ -18,6 +20,7 @@
 #include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
 #include <thrust_ext/repeat_iterator.h>
+#include <thrust_ext/reshape.h>
 #include <thrust_ext/row_gather_iterator.h>
 #include <thrust_ext/scan_segments.h>
 #include <thrust_ext/scratch_pool.h>

@@ -6,8 +6,6 @@
 #include <thrust/device_vector.h>
 #include <thrust/scatter.h>
 
-#include "weighted.h"
-
 namespace jobs {
 
 struct experts {
@@ -35,9 +33,7 @@ struct experts {
                    chosen.begin());
     const auto expert = thrust::make_permutation_iterator(
         make_column_index_iterator(row_major(shape.rows(), expert_count)), chosen.begin());
-    argsort(on, expert, expert + slots, order.begin());
-    const auto sorted = thrust::make_permutation_iterator(expert, order.begin());
-    rows_of_expert = segments_from_sorted_ids(on, sorted, sorted + slots, expert_count);
+    rows_of_expert = group_by_ids(on, expert, expert + slots, expert_count, order.begin());
 
     const thrust::counting_iterator<int> row(0);
     thrust::scatter(on, row, row + slots, order.begin(), place.begin());
@@ -53,8 +49,9 @@ struct experts {
     using namespace thrust_ext;
     const auto rows =
         make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end());
-    const auto weights = thrust::make_permutation_iterator(scores.begin(), chosen.begin());
-    reduce_row_segments(on, weighted(rows, by_slot, weights), by_slot,
+    const auto weights = make_column_broadcast_iterator(
+        thrust::make_permutation_iterator(scores.begin(), chosen.begin()), by_slot);
+    reduce_row_segments(on, make_map_iterator(cuda::std::multiplies<>{}, rows, weights), by_slot,
                         uniform_segments(shape.rows(), k), out.begin());
   }
 };

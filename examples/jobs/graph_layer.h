@@ -9,8 +9,6 @@
 
 #include <cmath>
 
-#include "weighted.h"
-
 namespace jobs {
 
 struct exp_of_difference {
@@ -53,8 +51,9 @@ struct graph_layer {
     const auto by_edge = row_major(incoming.item_count(), shape.columns());
     const auto rows =
         make_row_gather_iterator(features.begin(), shape, sources.begin(), sources.end());
-    reduce_row_segments(on, weighted(rows, by_edge, weights.begin()), by_edge, incoming,
-                        out.begin());
+    const auto weighted = make_map_iterator(
+        cuda::std::multiplies<>{}, rows, make_column_broadcast_iterator(weights.begin(), by_edge));
+    reduce_row_segments(on, weighted, by_edge, incoming, out.begin());
 
     top_k_segments(on, scores.begin(), incoming, k, best_edges.begin());
   }

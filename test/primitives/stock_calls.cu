@@ -233,7 +233,7 @@ TEST_CASE("iterators that a zip_function combines are read by spans") {
         thrust::make_zip_iterator(matrix.begin(),
                                   ext::make_column_broadcast_iterator(column.begin(), shape)),
         thrust::make_zip_function(::cuda::std::multiplies<>{}));
-    STATIC_CHECK(ext::detail::combines_spans_v<decltype(weighted)>);
+    STATIC_CHECK(ext::detail::mapping<std::decay_t<decltype(weighted)>>::applies);
     const auto expected = table(shape.size(), [&](i64 i) { return cells[i] * weights[i / width]; });
     const auto zeros = ext::make_cycle_iterator(thrust::counting_iterator<int>(0), 1);
     device<int> out(shape.size() - 1);

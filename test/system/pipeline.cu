@@ -225,6 +225,8 @@ class bad_workload {
         {"ids unsorted",
          [=] { read(ext::segments_from_sorted_ids(on, unsorted, unsorted + n, n)); }},
         {"id outside", [=] { read(ext::segments_from_sorted_ids(on, rising, rising + n, n / 2)); }},
+        {"group outside",
+         [=] { read(ext::group_by_ids(on, negative, negative + n, 2, negative)); }},
         {"too many keys", [=] { read(ext::segments_from_keys(on, rising, rising + n, few)); }},
         {"too many for a directory",
          [=] { read(ext::segments_from_keys(on, rising, rising + n, ext::at_most{2})); }},

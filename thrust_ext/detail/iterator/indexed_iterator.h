@@ -23,6 +23,7 @@ struct walk {
   enum class shape : std::uint8_t {
     in_order,
     reversed,
+    mirrored,  //!< Each segment is reversed.
     strided,
     transposed,
     pitched,

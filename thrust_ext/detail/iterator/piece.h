@@ -2,11 +2,16 @@
 // it a pointer or a constant stands in for the iterator, so a loop over it needs no look-up.
 #pragma once
 
-#include <thrust_ext/detail/iterator/segmented.h>
-#include <thrust_ext/detail/iterator/zip.h>
+#include <thrust_ext/detail/iterator/span.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+template <class Iterator>
+inline constexpr bool gathers_by_segments_v = false;
+template <class Base, class Indices>
+inline constexpr bool gathers_by_segments_v<thrust::permutation_iterator<Base, Indices>> =
+    (spans_of<Indices>.has_segments || gathers_by_segments_v<Indices>) && is_stored_v<Base>;
 
 //! Calls `use(piece, length)` for the piece that starts at `first`, of at most `limit` positions,
 //! and returns what that does.
@@ -59,6 +64,26 @@ std::int64_t with_piece(const Iterator& items, std::int64_t first, std::int64_t 
               columns...);
         },
         items.access().columns);
+  } else if constexpr (mapping<Iterator>::applies && spans_of<Iterator>.has_segments) {
+    using map = mapping<Iterator>;
+    return ::cuda::std::apply(
+        [&](const auto&... columns) {
+          return detail::with_pieces(
+              map::origin(items) + first, limit,
+              [&](std::int64_t length, const auto&... pieces) {
+                return use(detail::make_map<value_t<Iterator>>(map::function(items), pieces...),
+                           length);
+              },
+              columns...);
+        },
+        map::columns(items));
+  } else if constexpr (gathers_by_segments_v<Iterator>) {
+    const auto [base, indices] = adaptor<Iterator>::parts(items);
+    return detail::with_piece(
+        indices, first, limit,
+        [&, from = detail::unwrap(base)](const auto& piece, std::int64_t length) {
+          return use(thrust::make_permutation_iterator(from, piece), length);
+        });
   } else {
     return use(detail::unwrap(items) + first, limit);
   }

@@ -130,6 +130,12 @@ template <int N, int V, class Iterator>
 THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator& items,
                                                                   const span_starts<V>& at);
 
+THRUST_EXT_EITHER_SIDE
+template <class T, class Function, class... Values>
+THRUST_EXT_HOST_DEVICE T call_as(Function& function, Values... values) {
+  return static_cast<T>(function(static_cast<Values&&>(values)...));
+}
+
 //! Spans of `T`s, each made by `combine` from the values that the columns have at its position.
 THRUST_EXT_EITHER_SIDE
 template <class T, int N, int V, class Tuple, class Combine, std::size_t... Columns>
@@ -137,8 +143,10 @@ THRUST_EXT_HOST_DEVICE auto read_columns(const Tuple& iterators, const span_star
                                          Combine&& combine,
                                          std::index_sequence<Columns...> /*columns*/) {
   const auto join = [&](const auto&... columns) {
-    return detail::tabulate<V>(
-        [&](int v) { return span<T, N>::of([&](int k) { return combine(columns.at[v][k]...); }); });
+    return detail::tabulate<V>([&](int v) {
+      return span<T, N>::of(
+          [&](int k) { return detail::call_as<T>(combine, columns.at[v][k]...); });
+    });
   };
   return join(detail::read_spans<N>(::cuda::std::get<Columns>(iterators), at)...);
 }
@@ -155,10 +163,11 @@ THRUST_EXT_HOST_DEVICE vector<span_of<Iterator, N>, V> read_spans(const Iterator
         items.access().columns, at.from(items.position()),
         [](const auto&... values) { return value_t<Iterator>(values...); },
         places_in_t<value_t<Iterator>>{});
-  } else if constexpr (combines_spans_v<Iterator>) {
-    const auto& columns = items.base().get_iterator_tuple();
+  } else if constexpr (mapping<Iterator>::applies) {
+    using map = mapping<Iterator>;
     return detail::read_columns<value_t<Iterator>, N>(
-        columns, at, items.functor().underlying_function(), places_in_t<decltype(columns)>{});
+        map::columns(items), at.from(map::origin(items)), map::function(items),
+        places_in_t<typename map::columns_type>{});
   } else {
     return detail::tabulate<V>([&](int v) { return detail::read_span<N>(items, at[v]); });
   }

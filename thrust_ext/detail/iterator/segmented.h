@@ -37,7 +37,7 @@ enum class contents_kind : std::uint8_t {
   plain,
   constant,  //!< Within a segment.
   periodic,  //!< The same in every segment.
-  strided,   //!< Neighbours in a segment lie far apart.
+  strided,   //!< Neighbours in a segment are not neighbours in memory.
 };
 
 //! `Writable` needs contents under which no two positions share an element.
@@ -49,6 +49,9 @@ struct segmented_access {
   using system = common_system_t<typename Contents::system, typename Index::system>;
   static constexpr bool reads_spans = Contents::kind != contents_kind::strided;
   static constexpr bool writes_spans = reads_spans && is_uniform_v<Index>;
+  static constexpr bool is_dense = Contents::kind == contents_kind::constant ||
+                                   Contents::kind == contents_kind::periodic ||
+                                   (is_uniform_v<Index> && thrust::is_contiguous_iterator_v<items>);
   static constexpr bool may_repeat =
       Contents::kind == contents_kind::periodic && is_uniform_v<Index>;
 

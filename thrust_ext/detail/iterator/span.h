@@ -3,34 +3,73 @@
 // and how wide the spans of each iterator are.
 #pragma once
 
-#include <thrust_ext/detail/core/operations.h>
 #include <thrust_ext/detail/iterator/contents.h>
+#include <thrust_ext/detail/iterator/map.h>
 #include <thrust_ext/detail/iterator/vector.h>
-#include <thrust_ext/detail/iterator/zip.h>
-
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/zip_function.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! The most positions that a span of this iterator should have.
-template <class Iterator, class T = value_t<Iterator>>
-constexpr int widest_span() {
-  if constexpr (!is_vectorizable_v<T>) {
-    return 1;
-  } else if constexpr (is_segmented_v<Iterator>) {
+template <class... Widths>
+constexpr int narrowest(Widths... widths) {
+  int least = widest_access;
+  ((least = lesser(least, widths)), ...);
+  return least;
+}
+
+//! How an iterator is best read on the GPU.
+struct span_traits {
+  int width;  //!< The most positions that a span should have.
+  //! Whether a lane may take several spans in a row. Otherwise neighbouring lanes should be on
+  //! neighbouring positions, since each of them may be a load of its own.
+  bool is_dense;
+  bool has_segments;  //!< Whether a span saves look-ups.
+};
+
+template <class Iterator>
+constexpr span_traits spans_in();
+
+template <class... Columns>
+constexpr span_traits spans_in_all(const ::cuda::std::tuple<Columns...>* /*type*/) {
+  return {detail::narrowest(detail::spans_in<unwrapped_t<Columns>>().width...),
+          (detail::spans_in<unwrapped_t<Columns>>().is_dense && ...),
+          (detail::spans_in<unwrapped_t<Columns>>().has_segments || ...)};
+}
+
+template <class Iterator>
+constexpr span_traits spans_in() {
+  using value = value_t<Iterator>;
+  constexpr int widest = is_vectorizable_v<value> ? widest_access / sizeof(value) : 1;
+  if constexpr (is_segmented_v<Iterator>) {
+    using access = typename Iterator::access_type;
     // Ids and ranks are computed, and are often stored in narrower types.
-    constexpr std::size_t bytes = std::is_same_v<T, std::int64_t> ? sizeof(int) : sizeof(T);
-    return Iterator::access_type::reads_spans ? widest_access / bytes : 1;
+    return {!access::reads_spans                  ? 1
+            : std::is_same_v<value, std::int64_t> ? 2 * widest
+                                                  : widest,
+            access::is_dense, true};
+  } else if constexpr (is_zip_v<Iterator>) {
+    return detail::spans_in_all(
+        static_cast<const decltype(Iterator::access_type::columns)*>(nullptr));
+  } else if constexpr (mapping<Iterator>::applies) {
+    constexpr span_traits all =
+        detail::spans_in_all(static_cast<const typename mapping<Iterator>::columns_type*>(nullptr));
+    // A function with members may gather.
+    return {lesser(all.width, widest),
+            all.is_dense &&
+                (all.has_segments || std::is_empty_v<typename mapping<Iterator>::function_type>),
+            all.has_segments};
   } else {
-    // Stored elements that are not contiguous are best read by neighbouring threads.
-    return std::is_pointer_v<Iterator> || !is_stored_v<Iterator> ? widest_access / sizeof(T) : 1;
+    return {std::is_pointer_v<Iterator> || !is_stored_v<Iterator> ? widest : 1,
+            std::is_pointer_v<Iterator>, false};
   }
 }
 
 template <class Iterator>
-inline constexpr int read_width = detail::widest_span<unwrapped_t<Iterator>>();
+inline constexpr span_traits spans_of = detail::spans_in<unwrapped_t<Iterator>>();
+template <class Iterator>
+inline constexpr int read_width = spans_of<Iterator>.width;
+template <class Iterator>
+inline constexpr bool is_dense_v = spans_of<Iterator>.is_dense;
 
 template <class Iterator>
 constexpr int widest_written_span() {
@@ -47,41 +86,9 @@ constexpr int widest_written_span() {
 
 template <class Iterator>
 inline constexpr int write_width = detail::widest_written_span<unwrapped_t<Iterator>>();
-
-template <class... Widths>
-constexpr int narrowest(Widths... widths) {
-  int least = widest_access;
-  ((least = lesser(least, widths)), ...);
-  return least;
-}
-
-template <class... Columns>
-inline constexpr int read_width<zip_iterator<Columns...>> =
-    detail::narrowest(read_width<Columns>...);
 template <class... Columns>
 inline constexpr int write_width<zip_iterator<Columns...>> =
     detail::narrowest(write_width<Columns>...);
-
-//! A stock transform of a stock zip through a `zip_function`, which is how users combine iterators
-//! lazily. Where it holds one of ours, its columns are read by spans.
-template <class Operation, class Reference, class Value, class... Columns>
-using combining_iterator =
-    thrust::transform_iterator<thrust::zip_function<Operation>,
-                               thrust::zip_iterator<::cuda::std::tuple<Columns...>>, Reference,
-                               Value>;
-
-template <class Iterator>
-inline constexpr bool combines_spans_v = false;
-template <class Operation, class Reference, class Value, class... Columns>
-inline constexpr bool
-    combines_spans_v<combining_iterator<Operation, Reference, Value, Columns...>> =
-        (is_segmented_v<Columns> || ...) && (takes_copies_v<Operation, value_t<Columns>> && ...);
-
-template <class Operation, class Reference, class Value, class... Columns>
-inline constexpr int read_width<combining_iterator<Operation, Reference, Value, Columns...>> =
-    detail::narrowest(
-        detail::widest_span<combining_iterator<Operation, Reference, Value, Columns...>>(),
-        read_width<Columns>...);
 
 //! `N` values. Narrow ones are held as whole registers: left to itself the compiler gives each byte
 //! a register of its own as soon as it is loaded, which leaves room for few threads.

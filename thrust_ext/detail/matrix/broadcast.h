@@ -16,6 +16,7 @@ struct broadcast_access {
   using reference = value_type;
   using system = system_t<Operand>;
   static constexpr bool reads_spans = true;
+  static constexpr bool is_dense = true;
   static constexpr bool writes_spans = false;
   static constexpr bool may_repeat = true;
 

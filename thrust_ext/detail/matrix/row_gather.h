@@ -48,6 +48,7 @@ struct row_gather_access {
   using reference = reference_t<Matrix>;
   using system = common_system_t<system_t<Matrix>, system_t<Rows>>;
   static constexpr bool reads_spans = true;
+  static constexpr bool is_dense = true;
   static constexpr bool writes_spans = true;
   static constexpr bool may_repeat = false;
 

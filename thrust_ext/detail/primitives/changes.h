@@ -5,6 +5,9 @@
 #include <thrust_ext/detail/index/starts.h>
 #include <thrust_ext/detail/iterator/read_spans.h>
 #include <thrust_ext/detail/system/executor.h>
+#ifdef __CUDACC__
+#include <thrust_ext/detail/primitives/transform/cuda/kernel.cuh>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -22,6 +25,14 @@ class scratch_bitmap {
   scratch<std::uint32_t, Executor> words_;
   std::int64_t size_;
 };
+
+THRUST_EXT_EITHER_SIDE
+template <class Keys, class Differs>
+THRUST_EXT_HOST_DEVICE bool changes_at(const Keys& keys, const Differs& differs, std::int64_t i) {
+  const value_t<Keys>& previous = *(keys + larger<std::int64_t>(i - 1, 0));
+  const value_t<Keys>& key = *(keys + i);
+  return differs(i, previous, key);
+}
 
 //! Makes one `Word` of the bits.
 template <class Word, bool ReadsSpans, class Keys, class Differs>
@@ -54,27 +65,76 @@ struct mark_word {
         return;
       }
     }
-    for (std::int64_t i = larger<std::int64_t>(first, 1); i < lesser(first + size, n); ++i) {
-      const value_t<Keys>& previous = *(keys + (i - 1));
-      const value_t<Keys>& key = *(keys + i);
-      bits |= differs(i, previous, key) ? 1U << (i - first) : 0;
+    for (std::int64_t i = first; i < lesser(first + size, n); ++i) {
+      bits |= detail::changes_at(keys, differs, i) ? 1U << (i - first) : 0;
     }
     words[word] = static_cast<Word>(bits);
   }
 };
 
-//! Starts setting bit i of `changes` to `differs(i, keys[i - 1], keys[i])`, and bit 0 to 0.
+#ifdef __CUDACC__
+//! For keys that are not dense: a warp makes a few words, with neighbouring lanes on neighbouring
+//! keys.
+template <class Keys, class Differs>
+struct mark_by_ballots {
+  static constexpr int each = 8;
+
+  Keys keys;
+  Differs differs;
+  start_bitmap changes;
+
+  __device__ void operator()(std::int64_t thread) const {
+    const std::int64_t first = thread / gpu::warp_size * each;
+    bool differ[each];
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      const std::int64_t i = ((first + k) * 32) + gpu::lane_index();
+      differ[k] =
+          detail::changes_at(keys, differs, lesser(i, changes.size - 1)) && i < changes.size;
+    }
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      const std::uint32_t word = __ballot_sync(gpu::all_lanes, differ[k]);
+      if (gpu::lane_index() == k && (first + k) * 32 < changes.size) {
+        changes.words[first + k] = word;
+      }
+    }
+  }
+};
+#endif
+
+//! Starts setting bit i of `changes` to `differs(i, keys[i - 1], keys[i])`. The first key stands in
+//! for the one before it.
 template <class Executor, class Keys, class Differs>
 void mark_changes(const Executor& executor, const Keys& keys, const Differs& differs,
                   const start_bitmap& changes) {
   constexpr bool on_host = is_host_executor_v<Executor>;
-  // Half a word of keys is what a GPU thread's registers hold.
-  using word = std::conditional_t<on_host, std::uint32_t, std::uint16_t>;
-  constexpr bool reads_spans = !on_host && read_width<Keys> > 1;
-  executor.for_each(start_bitmap::words_for(changes.size) * (on_host ? 1 : 2),
-                    mark_word<word, reads_spans, Keys, Differs>{
-                        keys, changes.size, differs, reinterpret_cast<word*>(changes.words)});
+  const std::int64_t words = start_bitmap::words_for(changes.size);
+  if constexpr (on_host || (is_dense_v<Keys> && read_width<Keys> > 1)) {
+    // Half a word of keys is what a GPU thread's registers hold.
+    using word = std::conditional_t<on_host, std::uint32_t, std::uint16_t>;
+    executor.for_each(words * (on_host ? 1 : 2),
+                      mark_word<word, !on_host, Keys, Differs>{
+                          keys, changes.size, differs, reinterpret_cast<word*>(changes.words)});
+  } else {
+#ifdef __CUDACC__
+    using mark = mark_by_ballots<Keys, Differs>;
+    executor.launch(gpu::transform_spans<mark>,
+                    ::cuda::ceil_div(words, mark::each * gpu::transform_threads / gpu::warp_size),
+                    gpu::transform_threads, mark{keys, differs, changes});
+#endif
+  }
 }
+
+//! For `mark_changes`, to mark the flags that are true.
+struct is_set {
+  THRUST_EXT_EITHER_SIDE
+  template <class Flag>
+  THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t /*position*/, const Flag& /*previous*/,
+                                         const Flag& flag) const {
+    return static_cast<bool>(flag);
+  }
+};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,7 +1,6 @@
 // From the arguments of a public builder to a `segments`.
 #pragma once
 
-#include <thrust_ext/detail/keys/equality.h>
 #include <thrust_ext/detail/segments/sorted_ids.h>
 #include <thrust_ext/detail/segments/view.h>
 #include <thrust_ext/detail/system/owned_array.h>
@@ -21,12 +20,12 @@ using if_allocator = std::enable_if_t<
     !std::is_convertible_v<Allocator, std::int64_t> && !std::is_same_v<Allocator, at_most>, int>;
 
 //! `build(executor, allocate)` returns a `built_index`, and is compiled only if `IsValid`.
-template <bool IsValid, class Policy, class Allocator, class Build>
+template <bool IsValid, class... Outputs, class Policy, class Allocator, class Build>
 auto make_segments(const thrust::execution_policy<Policy>& policy, const Allocator& allocator,
                    const Build& build) {
   if constexpr (IsValid) {
     using owner = segments<policy_system_t<Policy>, Allocator>;
-    auto executor = detail::make_executor(policy);
+    auto executor = detail::make_executor<Outputs...>(policy);
     return segments_access::make_owner<owner>(
         detail::for_call(allocator, executor),
         [&](const auto& allocate) { return build(executor, allocate); });
@@ -87,13 +86,13 @@ auto make_marked_segments(const thrust::execution_policy<Policy>& policy,
       });
 }
 
-template <class Policy, class Keys, class Allocator>
-auto make_from_keys(const thrust::execution_policy<Policy>& policy, Keys first, Keys last,
-                    std::optional<std::int64_t> limit, const Allocator& allocator) {
+template <class Policy, class Flags, class Allocator>
+auto make_from_flags(const thrust::execution_policy<Policy>& policy, Flags first, Flags last,
+                     std::optional<std::int64_t> limit, const Allocator& allocator) {
   return detail::make_marked_segments<true>(policy, allocator, detail::length_of(first, last),
                                             limit, [&](auto& executor, const start_bitmap& starts) {
-                                              detail::mark_key_changes<equality::of_order>(
-                                                  executor, first, starts);
+                                              detail::mark_changes(executor, detail::unwrap(first),
+                                                                   is_set{}, starts);
                                             });
 }
 

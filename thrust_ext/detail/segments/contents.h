@@ -31,16 +31,19 @@ struct interval_contents {
 template <class Items>
 struct item_or_fill {
   Items items;
+  std::int64_t lead;  // the rank of the first item
   std::int64_t count;
   constant_function<value_t<Items>> fill;
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE value_t<Items> operator()(std::int64_t rank) const {
-    return rank < count ? detail::read(items, rank) : fill(rank);
+    return static_cast<std::uint64_t>(rank - lead) < static_cast<std::uint64_t>(count)
+               ? detail::read(items, rank - lead)
+               : fill(rank);
   }
 };
 
-//! Row s holds the items of segment s, and then `fill`.
+//! Row s holds the items of segment s, and `fill` around them.
 template <class Items, class Index>
 struct padded_contents {
   static constexpr contents_kind kind = contents_kind::plain;
@@ -49,16 +52,71 @@ struct padded_contents {
   Items items;
   Index index;
   constant_function<value_t<Items>> fill;
+  std::int64_t end;  // the rank at which the items end, or -1 if they come first
 
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
     const std::int64_t first = index.offset(segment);
+    const std::int64_t count = index.offset(segment + 1) - first;
     return detail::make_computed_iterator<thrust::any_system_tag, value_t<Items>>(
-        item_or_fill<Items>{items + first, index.offset(segment + 1) - first, fill});
+        item_or_fill<Items>{items + first, end < 0 ? 0 : end - count, count, fill});
   }
 
   template <class Visit>
   void for_each_source(const covered& /*part*/, const Visit& visit) const {
+    visit(items, index.item_count(), walk::scattered());
+  }
+};
+
+struct negated {
+  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t rank) const { return -rank; }
+};
+
+//! Segment s holds its own items, last first.
+template <class Items, class Index>
+struct reversed_contents {
+  static constexpr contents_kind kind = contents_kind::strided;
+  using system = system_t<Items>;
+
+  Items items;
+  Index index;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    return detail::make_mapped_iterator<true>(items + (index.offset(segment + 1) - 1), negated{});
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    walk path{walk::shape::mirrored, {part.first}};
+    if constexpr (is_uniform_v<Index>) {
+      path.sizes[1] = index.longest();
+    } else {
+      path.sizes[2] =
+          static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(index.offsets.data));
+    }
+    visit(items, index.item_count(), path);
+  }
+};
+
+//! Segment s holds the items of segment `ids[s]` of another index.
+template <class Items, class Index, class Ids>
+struct taken_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
+  using system = common_system_t<system_t<Items>, typename Index::system, system_t<Ids>>;
+
+  Items items;
+  Index index;
+  Ids ids;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE Items operator()(std::int64_t segment) const {
+    return items + index.offset(static_cast<std::int64_t>(detail::read(ids, segment)));
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& part, const Visit& visit) const {
+    visit(ids + part.first_segment, part.segment_count, walk::scattered());
     visit(items, index.item_count(), walk::scattered());
   }
 };
@@ -75,6 +133,21 @@ struct place_contents {
 
   THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
     return detail::make_computed_iterator<thrust::any_system_tag, place>(place_in_segment{segment});
+  }
+
+  template <class Visit>
+  void for_each_source(const covered& /*part*/, const Visit& /*visit*/) const {}
+};
+
+//! Calls a user's `function(position, segment, rank)`.
+template <class Function, class Result>
+struct at_place {
+  Function function;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE Result operator()(std::int64_t position, const place& at) {
+    // As temporaries, which is how `require_device_code` passes them.
+    return static_cast<Result>(function(+position, +at.segment, +at.rank));
   }
 };
 

@@ -15,16 +15,25 @@ struct nothing_at {
 };
 
 template <class Function>
-struct visit_item {
+struct without_result {
   Function function;
 
   THRUST_EXT_EITHER_SIDE
-  THRUST_EXT_HOST_DEVICE nothing operator()(std::int64_t position, const place& at) {
-    // As temporaries, which is how `require_device_code` passes them.
-    function(+position, +at.segment, +at.rank);
+  template <class... Values>
+  THRUST_EXT_HOST_DEVICE nothing operator()(const Values&... values) {
+    function(values...);
     return {};
   }
 };
+
+//! Starts `function(inputs[i]...)` for each i below `n`, reading the inputs as a transform does.
+template <class Executor, class Function, class... Inputs>
+void visit_values(Executor& executor, std::int64_t n, const Function& function,
+                  const Inputs&... inputs) {
+  detail::transform_items(
+      executor, n, detail::make_computed_iterator<thrust::any_system_tag, nothing>(nothing_at{}),
+      without_result<Function>{function}, inputs...);
+}
 
 template <class Policy, class Index, class Function>
 void visit_items(const thrust::execution_policy<Policy>& policy, const Index& index,
@@ -38,11 +47,8 @@ void visit_items(const thrust::execution_policy<Policy>& policy, const Index& in
     detail::require_device_code<is_cuda_v<policy_system_t<Policy>>, Function, std::int64_t,
                                 std::int64_t, std::int64_t>();
     auto executor = detail::make_executor(policy, false);
-    detail::transform_items(
-        executor, index.item_count(),
-        detail::make_computed_iterator<thrust::any_system_tag, nothing>(nothing_at{}),
-        visit_item<Function>{function}, positions(),
-        detail::make_segmented_iterator(place_contents{}, index));
+    detail::visit_values(executor, index.item_count(), at_place<Function, void>{function},
+                         positions(), detail::make_segmented_iterator(place_contents{}, index));
     executor.finish();
   }
 }

@@ -52,6 +52,14 @@ struct index_layout {
     return {segments, items, segments, true};
   }
 
+  //! Nothing but the start words of `items` positions.
+  static index_layout of_start_words(std::uint64_t* words, std::int64_t items) {
+    index_layout layout(0, 0, 0, false);
+    layout.cell_count = (items >> start_word_shift) + 1;
+    layout.cells = words;
+    return layout;
+  }
+
   //! Whatever the total. A directory has two cells more than its share, for rounding and for its
   //! end.
   static std::int64_t most_cells(std::int64_t segments) {

@@ -20,24 +20,11 @@ struct changes_id {
 
   template <class Id>
   THRUST_EXT_HOST_DEVICE bool operator()(std::int64_t position, Id previous, Id id) const {
-    // The first id is checked with the second.
-    const bool blames_first = position == 1 && is_outside(previous);
-    if (id < previous || is_outside(id) || blames_first) {
-      faults.report(
-          is_outside(id) || blames_first ? fault_kind::id_outside : fault_kind::ids_unsorted,
-          blames_first ? 0 : position, blames_first ? previous : id, previous, segment_count);
+    if (id < previous || is_outside(id)) {
+      faults.report(is_outside(id) ? fault_kind::id_outside : fault_kind::ids_unsorted, position,
+                    id, previous, segment_count);
     }
     return id != previous;
-  }
-};
-
-template <class Ids>
-struct check_lone_id {
-  Ids ids;
-  changes_id changes;
-
-  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
-    changes(0, detail::read(ids, 0), detail::read(ids, 0));
   }
 };
 
@@ -51,7 +38,7 @@ struct check_and_search {
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
     if (i < n) {
-      changes(i, detail::read(ids, larger<std::int64_t>(i - 1, 0)), detail::read(ids, i));
+      detail::changes_at(ids, changes, i);
     }
     if (i <= changes.segment_count) {
       offsets[i] = i == 0 ? 0
@@ -138,7 +125,7 @@ built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
   }
 #endif
   const scratch_bitmap<Executor> bitmap(executor, n);
-  executor.for_each(n == 1 ? 1 : 0, check_lone_id<Ids>{ids, changes});
+
   detail::mark_changes(executor, ids, changes, bitmap.bits());
   const summed_counts<Executor> summed(executor, start_bitmap::words_for(n));
   const std::int64_t count = detail::count_starts(executor, bitmap.bits(), summed.sums());

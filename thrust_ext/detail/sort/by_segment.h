@@ -48,7 +48,9 @@ void fill_top_table(Executor& executor, const Keys& keys, const Order& order, co
         !detail::overlap_of(keys, n, table.positions, entries).exists) {
       THRUST_EXT_TRACE("top k: selected");
       if constexpr (is_host_executor_v<Executor>) {
-        detail::select_top_k_on_host(executor, keys, order, table);
+        detail::with_keys_at_hand(executor, keys, n, [&](const auto& stored) {
+          detail::select_top_k_on_host(executor, stored, order, table);
+        });
       } else {
 #ifdef __CUDACC__
         gpu::select_top_k(executor, keys, order, table);

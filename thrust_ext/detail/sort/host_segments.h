@@ -30,6 +30,27 @@ void for_each_filled_segment(Executor& executor, const Segments& segments, const
   });
 }
 
+template <class Keys>
+inline constexpr bool are_at_hand_v =
+    std::is_pointer_v<Keys> || !std::is_copy_constructible_v<value_t<Keys>>;
+template <class... Columns>
+inline constexpr bool are_at_hand_v<zip_iterator<Columns...>> =
+    (are_at_hand_v<unwrapped_t<Columns>> && ...);
+
+//! Calls `use` with the keys or, if they are computed or gathered, with a copy. Comparing reads
+//! each many times.
+template <class Executor, class Keys, class Use>
+void with_keys_at_hand(Executor& executor, const Keys& keys, [[maybe_unused]] std::int64_t n,
+                       const Use& use) {
+  if constexpr (are_at_hand_v<Keys>) {
+    use(keys);
+  } else {
+    scratch_objects<value_t<Keys>, Executor> copy(executor, n);
+    copy.construct(values_at<Keys, value_t<Keys>>{keys});
+    use(copy.data());
+  }
+}
+
 //! Puts `row` among the sorted rows in [first, place), after its equals.
 template <class Index, class Less>
 void insert_row(Index* first, Index* place, Index row, const Less& less) {
@@ -60,38 +81,43 @@ void sort_serially(std::int64_t first, std::int64_t length, const Less& less, In
   }
 }
 
+template <class Executor, class Keys, class Compare, class Segments, class Index>
+void permute_segments(Executor& executor, const Keys& keys, const Compare& compare,
+                      const Segments& segments, Index* permutation) {
+  const std::int64_t n = segments.item_count();
+  {
+    const auto spare = detail::make_scratch<Index>(executor, n);
+    const compare_rows<Keys, Compare> less{keys, compare};
+    detail::for_each_filled_segment(
+        executor, segments, [&](std::int64_t /*segment*/, std::int64_t first, std::int64_t last) {
+          if (last - first <= longest_serial_segment) {
+            detail::sort_serially(first, last - first, less, permutation + first,
+                                  spare.data() + first);
+          }
+        });
+  }
+  for (std::int64_t probe = 0; probe < n; probe += longest_serial_segment) {
+    const std::int64_t segment = segments.segment_of(probe);
+    const std::int64_t first = segments.offset(segment);
+    const std::int64_t length = segments.offset(segment + 1) - first;
+    if (length > longest_serial_segment && first > probe - longest_serial_segment) {
+      THRUST_EXT_TRACE("sort: giant");
+      detail::find_permutation(executor, keys + first, length, compare, permutation + first);
+      executor.for_each(
+          length, [=](std::int64_t i) { permutation[first + i] += static_cast<Index>(first); });
+    }
+  }
+}
+
 template <class Executor, class Request, class Compare, class Segments>
 void sort_segments_on_host(Executor& executor, const Request& request, const Compare& compare,
                            const Segments& segments) {
-  const std::int64_t n = request.size;
-  detail::with_index_type(n, [&](auto narrowest) {
-    using index = decltype(narrowest);
-    const auto memory = detail::make_scratch<index>(executor, n);
-    index* const permutation = memory.data();
-    {
-      const auto spare = detail::make_scratch<index>(executor, n);
-      const compare_rows<decltype(Request::keys), Compare> less{request.keys, compare};
-      detail::for_each_filled_segment(
-          executor, segments, [&](std::int64_t /*segment*/, std::int64_t first, std::int64_t last) {
-            if (last - first <= longest_serial_segment) {
-              detail::sort_serially(first, last - first, less, permutation + first,
-                                    spare.data() + first);
-            }
-          });
-    }
-    for (std::int64_t probe = 0; probe < n; probe += longest_serial_segment) {
-      const std::int64_t segment = segments.segment_of(probe);
-      const std::int64_t first = segments.offset(segment);
-      const std::int64_t length = segments.offset(segment + 1) - first;
-      if (length > longest_serial_segment && first > probe - longest_serial_segment) {
-        THRUST_EXT_TRACE("sort: giant");
-        detail::find_permutation(executor, request.keys + first, length, compare,
-                                 permutation + first);
-        executor.for_each(
-            length, [=](std::int64_t i) { permutation[first + i] += static_cast<index>(first); });
-      }
-    }
-    detail::apply_permutation(executor, request, permutation);
+  detail::with_index_type(request.size, [&](auto narrowest) {
+    const auto permutation = detail::make_scratch<decltype(narrowest)>(executor, request.size);
+    detail::with_keys_at_hand(executor, request.keys, request.size, [&](const auto& keys) {
+      detail::permute_segments(executor, keys, compare, segments, permutation.data());
+    });
+    detail::apply_permutation(executor, request, permutation.data());
   });
 }
 

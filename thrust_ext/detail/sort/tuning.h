@@ -20,6 +20,11 @@ inline constexpr int largest_selected_k = 32;
 
 namespace gpu {
 
+//! With 256 digits, each gets two memory sectors of a tile's rows.
+inline constexpr int partition_rows_per_thread = 16;
+//! Limits a thread to 80 registers, which hold its keys, ranks and places.
+inline constexpr int partition_blocks = 3;
+
 //! Below this, finding the keys' ranges costs more than the passes that it can save.
 //! Floats learn from them whether they have NaNs.
 template <class Key>

@@ -64,6 +64,12 @@ struct sum_fold {
   }
 };
 
+//! Whether a fold's joins round, so that a scan has to take care over their order.
+template <class Fold>
+inline constexpr bool adds_reals_v = false;
+template <class Item, class Init, class Output>
+inline constexpr bool adds_reals_v<sum_fold<Item, Init, Output>> = is_real_v<Item>;
+
 //! `minimum` or `maximum` of numbers, under which a NaN stays. The items are compared in their own
 //! type, and only then with the `init`.
 template <class Item, class Init, bool IsMaximum>

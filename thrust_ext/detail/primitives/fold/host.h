@@ -135,24 +135,45 @@ void fold_tail_on_host(const Items& items, const Index& index, const Ends& ends,
 }
 
 template <bool IsExclusive, class Items, class Index, class Ends, class Sink>
-void scan_tile_on_host(Items items, const Index& index, const Ends& ends, Sink sink,
+void scan_tile_on_host(const Items& items, const Index& index, const Ends& ends, const Sink& sink,
                        std::int64_t tile) {
   const auto& fold = sink.fold;
-  detail::for_each_part(index, tile, ends.tile_size.value(), [&](const tile_part& part) {
-    std::int64_t i = part.first;
-    auto sum =
-        part.is_front ? detail::carry_into(ends, index, tile) : detail::lifted(fold, items, i);
-    if (!part.is_front) {
-      if constexpr (IsExclusive) {
-        sink.put(i++, fold.empty());
-      } else {
-        sink.finish(i++, sum);
-      }
+  // `sum` includes the part's first item, and `whole(sum)` adds what it lacks of earlier tiles.
+  const auto scan = [&](const tile_part& part, [[maybe_unused]] const auto& opening,
+                        typename Ends::carry sum, const auto& whole) {
+    if constexpr (IsExclusive) {
+      sink.put(part.first, opening());
+    } else {
+      sink.finish(part.first, whole(sum));
     }
-    for (; i < part.last; ++i) {
-      auto next = fold.join(sum, detail::lifted(fold, items, i));
-      sink.finish(i, IsExclusive ? sum : next);
-      sum = std::move(next);
+    const auto take = [&](std::int64_t done, std::int64_t length, auto to, auto from) {
+      auto own = std::move(sum);
+      for (std::int64_t k = 0; k < length; ++k) {
+        auto next = fold.join(own, detail::lifted(fold, from, k));
+        const auto result =
+            sink.convert(part.first + 1 + done + k, fold.finish(whole(IsExclusive ? own : next)));
+        if (sink.may_write()) {
+          detail::write(to, k, result);
+        }
+        own = std::move(next);
+      }
+      sum = std::move(own);
+    };
+    detail::for_each_piece(part.first + 1, part.last - part.first - 1, take, sink.out, items);
+  };
+  detail::for_each_part(index, tile, ends.tile_size.value(), [&](const tile_part& part) {
+    const auto as_it_is = [](const auto& sum) -> const auto& { return sum; };
+    const auto first = detail::lifted(fold, items, part.first);
+    if (!part.is_front) {
+      scan(part, [&] { return fold.empty(); }, first, as_it_is);
+      return;
+    }
+    const auto carried = detail::carry_into(ends, index, tile);
+    const auto opening = [&] { return fold.finish(carried.before); };
+    if constexpr (adds_reals_v<typename Ends::fold_type>) {
+      scan(part, opening, first, [&](const auto& sum) { return carried.with(fold, sum); });
+    } else {
+      scan(part, opening, carried.with(fold, first), as_it_is);
     }
   });
 }

@@ -131,7 +131,7 @@ struct finish_column {
   THRUST_EXT_EITHER_SIDE
   template <class Joiner = lone_joiner>
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t column, Joiner /*joiner*/ = {}) const {
-    const auto whole = Joiner::join(ends, 0, ends.tile_count - 1, column);
+    const auto whole = Joiner::join(ends, 0, ends.tile_count - 1, ends.tile_count - 1, column);
     if (Joiner::leads()) {
       sink.finish(column, whole);
     }

@@ -96,23 +96,27 @@ struct open_ends {
                       : join_entries(sum, nodes + start_of(level) + column, first, last);
   }
 
-  //! The tails of tiles [first, last), of which there is at least one.
+  //! The tails of tiles [first, last), of which there is at least one. They are joined as the tree
+  //! would join them if there were no others, so one more tail of 0 leaves a sum of floats as it
+  //! was, and a positive one never lowers it.
   THRUST_EXT_EITHER_SIDE
   THRUST_EXT_HOST_DEVICE carry join_tails(std::int64_t first, std::int64_t last,
                                           std::int64_t column) const {
-    carry sum = entry(0, first++, column);
+    // At each level `left` stands for entry `first`, and `right` for the part of entry `last`.
+    carry left = entry(0, first, column);
+    carry right = left;
+    bool has_right = false;
     int level = 0;
-    for (; level < levels && (last >> (carry_fan_shift * level)) - first >= 2 * fan; ++level) {
-      const std::int64_t parent = ::cuda::ceil_div(first, std::int64_t{fan});
-      sum = join_level(sum, level, first, parent * fan, column);
-      first = parent;
+    for (; level < levels && first / fan != last / fan; ++level, first /= fan, last /= fan) {
+      left = join_level(left, level, first + 1, ((first / fan) + 1) * fan, column);
+      if (const std::int64_t group = last / fan * fan; group < last) {
+        const carry whole = join_level(entry(level, group, column), level, group + 1, last, column);
+        right = has_right ? fold.join(whole, right) : whole;
+        has_right = true;
+      }
     }
-    for (; level >= 0; --level) {
-      const std::int64_t end = last >> (carry_fan_shift * level);
-      sum = join_level(sum, level, first, end, column);
-      first = end * fan;
-    }
-    return sum;
+    left = join_level(left, level, first + 1, last, column);
+    return has_right ? fold.join(left, right) : left;
   }
 
  private:
@@ -197,12 +201,13 @@ class open_ends_storage {
 };
 
 //! Who joins a range of tails: here one thread, and in cuda/join.cuh a warp, whose first lane
-//! leads.
+//! leads. `span` is the number of tails that the whole segment has.
 struct lone_joiner {
   THRUST_EXT_EITHER_SIDE
   template <class Ends>
   THRUST_EXT_HOST_DEVICE static typename Ends::carry join(const Ends& ends, std::int64_t first,
-                                                          std::int64_t last, std::int64_t column) {
+                                                          std::int64_t last, std::int64_t /*span*/,
+                                                          std::int64_t column) {
     return ends.join_tails(first, last, column);
   }
 
@@ -241,8 +246,8 @@ struct finish_open_segment {
     const std::int64_t segment = index.segment_of(first - 1);
     const std::int64_t own = index.offset(segment + 1) - first;
     if (own < ends.tile_size.value()) {
-      const auto earlier =
-          Joiner::join(ends, ends.tile_size.quotient(index.offset(segment)), tile, column);
+      const std::int64_t from = ends.tile_size.quotient(index.offset(segment));
+      const auto earlier = Joiner::join(ends, from, tile, tile - from, column);
       if (!Joiner::leads()) {
         return;
       }
@@ -256,13 +261,59 @@ struct finish_open_segment {
   }
 };
 
-//! The carry into a tile whose first position starts no segment.
+//! What a scan carries into a tile whose first position starts no segment.
+template <class Fold, class Part, bool = adds_reals_v<Fold>>
+struct tile_carry {
+  typename Fold::carry before;
+
+  //! Given the fold of the tile's first items.
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE typename Fold::carry with(const Fold& fold, const Part& inner) const {
+    if constexpr (std::is_same_v<Part, typename Fold::carry>) {
+      return fold.join(before, inner);
+    } else {
+      return fold.join(before, fold.widen(inner));
+    }
+  }
+};
+
+//! The next tile's carry is not rounded as this one's last result would be. So where a segment goes
+//! on, results are kept from passing that carry, and end on it. That moves them by a rounding at
+//! most, whatever the items' signs.
+template <class Fold, class Part>
+struct tile_carry<Fold, Part, true> {
+  using carry = typename Fold::carry;
+
+  carry before;
+  carry after{};
+  Part tail{};
+  bool goes_on = false;
+
+  THRUST_EXT_HOST_DEVICE carry with(const Fold& /*fold*/, Part inner) const {
+    const carry sum = before + inner;
+    return goes_on && (inner == tail || (inner < tail && after < sum)) ? after : sum;
+  }
+};
+
+template <class Ends>
+using tile_carry_t =
+    tile_carry<typename Ends::fold_type, std::remove_pointer_t<decltype(Ends::tails)>>;
+
 THRUST_EXT_EITHER_SIDE
 template <class Joiner = lone_joiner, class Ends, class Index>
-THRUST_EXT_HOST_DEVICE typename Ends::carry carry_into(const Ends& ends, const Index& index,
-                                                       std::int64_t tile) {
-  const std::int64_t start = index.offset(index.segment_of((tile * ends.tile_size.value()) - 1));
-  return Joiner::join(ends, ends.tile_size.quotient(start), tile, 0);
+THRUST_EXT_HOST_DEVICE tile_carry_t<Ends> carry_into(const Ends& ends, const Index& index,
+                                                     std::int64_t tile) {
+  const std::int64_t segment = index.segment_of((tile * ends.tile_size.value()) - 1);
+  const std::int64_t first = ends.tile_size.quotient(index.offset(segment));
+  const std::int64_t last = ends.tile_size.quotient(index.offset(segment + 1) - 1);
+  const std::int64_t span = larger(last, tile) - first;
+  tile_carry_t<Ends> found{Joiner::join(ends, first, tile, span, 0)};
+  if constexpr (adds_reals_v<typename Ends::fold_type>) {
+    if (tile < last) {
+      found = {found.before, Joiner::join(ends, first, tile + 1, span, 0), ends.tails[tile], true};
+    }
+  }
+  return found;
 }
 
 }  // namespace detail

@@ -14,12 +14,14 @@ struct warp_joiner {
   //! For a whole warp, all of which gets the result.
   template <class Ends>
   __device__ static typename Ends::carry join(const Ends& ends, std::int64_t first,
-                                              std::int64_t last, std::int64_t column) {
+                                              std::int64_t last, std::int64_t span,
+                                              std::int64_t column) {
     const auto count = static_cast<int>(last - first);
     if (count == 1) {
       return ends.entry(0, first, column);
     }
-    const int each = (count + warp_size - 1) / warp_size;
+    // The shape depends on the span alone, for the reason that `join_tails` gives.
+    const int each = (static_cast<int>(span) + warp_size - 1) / warp_size;
     const std::int64_t own = first + lesser(lane_index() * each, count - 1);
     auto sum =
         ends.join_level(ends.entry(0, own, column), 0, own + 1, lesser(own + each, last), column);

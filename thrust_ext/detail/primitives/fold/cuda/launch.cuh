@@ -108,7 +108,7 @@ void reduce_row_tiles(gpu_executor& executor, const Items& items, const Index& i
 template <bool IsExclusive, class Items, class Index, class Sink>
 void scan_items(gpu_executor& executor, const Items& items, const Index& index, const Sink& sink) {
   using fold_type = typename Sink::fold_type;
-  using carry = typename fold_type::carry;
+  using carry = tile_carry<fold_type, typename fold_type::local>;
   const std::int64_t size = gpu::item_tile_size<Items, fold_type>(index);
   const std::int64_t tiles = ::cuda::ceil_div(index.item_count(), size);
   const bool has_few = tiles <= few_open_ends;

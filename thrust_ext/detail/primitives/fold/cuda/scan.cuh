@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(fold_threads) fold_tails(Items items, Index in
   for (std::int64_t first = start & -std::int64_t{rounds_type::round_size}; first < last;
        first += rounds_type::round_size) {
     round.load(first);
-    round.fold([](const typename rounds_type::local&) {});
+    round.scan();
   }
   if (lane_index() == 0) {
     ends.tails[tile] = round.open;
@@ -34,7 +34,7 @@ template <class Ends, class Index>
 struct store_carry {
   Ends ends;
   Index index;
-  typename Ends::carry* carries;  // into each tile but the first
+  tile_carry_t<Ends>* carries;  // into each tile but the first
 
   __device__ void operator()(std::int64_t before) const {
     carries[before] = detail::carry_into(ends, index, before + 1);
@@ -90,8 +90,7 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
 
 template <bool IsExclusive, class Items, class Index, class Sink, class Ends>
 __global__ void __launch_bounds__(fold_threads)
-    scan_tiles(Items items, Index index, Ends ends, const typename Ends::carry* carries,
-               Sink sink) {
+    scan_tiles(Items items, Index index, Ends ends, const tile_carry_t<Ends>* carries, Sink sink) {
   using rounds_type = warp_rounds<typename Sink::fold_type, Items, Index>;
   using local = typename rounds_type::local;
   const auto& fold = sink.fold;
@@ -102,7 +101,7 @@ __global__ void __launch_bounds__(fold_threads)
     return;
   }
   // The first tile opens with a start, so it never uses this.
-  using carry = typename Ends::carry;
+  using carry = tile_carry_t<Ends>;
   const carry carried = tile == 0            ? carry{}
                         : carries != nullptr ? carries[tile - 1]
                                              : detail::carry_into<warp_joiner>(ends, index, tile);
@@ -112,19 +111,16 @@ __global__ void __launch_bounds__(fold_threads)
   for (std::int64_t first = tile_first; first < lesser(tile_first + ends.tile_size.value(), n);
        first += rounds_type::round_size) {
     round.load(first);
-    round.fold([](const local&) {});
+    round.scan();
     bool continues = is_carrying && (round.starting_lanes & ((1U << lane_index()) - 1)) == 0;
     is_carrying = is_carrying && round.starting_lanes == 0;
 
     local sum = round.before;
-    const auto whole = [&] {
-      return continues ? fold.join(carried, fold.widen(sum)) : fold.widen(sum);
-    };
+    const auto whole = [&] { return continues ? carried.with(fold, sum) : fold.widen(sum); };
     const auto results = detail::tabulate<rounds_type::each>([&](int k) {
-      const bool has_sum = k > 0 || round.has_before;
       const auto advance = [&] {
         continues = continues && !round.starts_at(k);
-        sum = has_sum && !round.starts_at(k) ? fold.join(sum, round.values[k]) : round.values[k];
+        sum = round.running(sum, k);
       };
       // Past the end there is nothing to check.
       const auto convert = [&](const typename Sink::total& total) {
@@ -132,8 +128,9 @@ __global__ void __launch_bounds__(fold_threads)
                                                         : sink.convert(round.first + k, total);
       };
       if constexpr (IsExclusive) {
-        const auto total =
-            round.starts_at(k) ? fold.empty() : fold.finish(has_sum ? whole() : carried);
+        const auto total = round.starts_at(k)
+                               ? fold.empty()
+                               : fold.finish(k > 0 || round.has_before ? whole() : carried.before);
         advance();
         return convert(total);
       } else {
