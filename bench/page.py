@@ -27,6 +27,15 @@ TABLES = {
         "Sum each column": "reduce_columns/eager/float32/",
         "Embedding bag": "reduce_row_segments/eager/float32, gathered/",
     },
+    "composed": {
+        "Sparse matrix times vector, near the diagonal": "sparse_product/.*diagonal/",
+        "The same, in a band of 8192": "sparse_product/.*band",
+        "Weights and colours along rays": "rays/",
+        "Filter 4 columns, then each event's best pair": "events/",
+        "The update of k-means": "k_means/",
+        "Group by up to 256 ids": "group_by_ids/eager/int32/(8|256) ",
+        "Group by 1000 to 10^6 ids": r"group_by_ids/eager/int32/\d{4,} ",
+    },
     "matrix": {
         "Add a vector to every row": "transform_with_row/eager/float32/",
         "Add a vector to every column": "transform_with_column/eager/float32/",

@@ -15,7 +15,7 @@ from plots import write_plot
 from results import Row, read_rows
 
 FEATURES = {
-    "Segments and expansion": {"segments"},
+    "Segments and expansion": {"segments", "reshape"},
     "Reductions and scans": {"fold"},
     "Matrices": {"matrix"},
     "Sorting": {"sort", "segment_sort"},
@@ -97,19 +97,19 @@ def small_call_table(rows: list[Row]) -> str:
 
 
 def graph_table(rows: list[Row]) -> str:
-    small = {(row.call, row.interface): row for row in rows if row.size == "small"}
+    small = {row.label: row for row in rows if row.feature == "jobs" and row.size == "small"}
     return table(
         ["Job", "Calls that wait, µs", "Graph, µs", "Speed-up", "Over"],
         (
             [
-                f"`{call}`",
-                number(1000 * small[call, "job"].times["ours"]),
+                f"`{row.call}`, {row.shape}",
+                number(1000 * small[label.replace("/graph/", "/job/")].times["ours"]),
                 number(1000 * row.times["ours"]),
                 spread([row.speed_up]),
                 peers_of([row]),
             ]
-            for (call, interface), row in small.items()
-            if interface == "graph" and (call, "job") in small
+            for label, row in small.items()
+            if row.interface == "graph"
         ),
     )
 

@@ -20,6 +20,12 @@ void misuse() {
 #ifdef MISUSE_FLOAT_COUNTS  // must be integers
   ext::segments_from_counts(f.begin(), f.end());
 #endif
+#ifdef MISUSE_MAP_ARGUMENTS  // takes one value from each input
+  ext::make_map_iterator([](int x) { return x; }, a.begin(), a.begin());
+#endif
+#ifdef MISUSE_FLOAT_GROUPS  // must be integers
+  ext::group_by_ids(f.begin(), f.end(), 3, a.begin());
+#endif
 #ifdef MISUSE_FLOAT_EXPAND  // must be integers
   ext::expand(f.begin(), f.end(), a.begin(), a.begin(), a.end());
 #endif

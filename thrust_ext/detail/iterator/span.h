@@ -148,7 +148,7 @@ struct span {
 template <class Iterator, int N>
 using span_of = span<value_t<Iterator>, N>;
 
-//! Where a thread's `V` spans start. They lie a multiple of `stride` apart.
+//! Where a thread's `V` spans start. They lie a multiple of `stride` apart, in order.
 template <int V>
 struct span_starts {
   vector<std::int64_t, V> first;

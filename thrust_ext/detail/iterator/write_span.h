@@ -1,7 +1,7 @@
 // Writes a span to any iterator: by one wide store where the memory and the assignment allow.
 #pragma once
 
-#include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/iterator/read_spans.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -68,6 +68,45 @@ THRUST_EXT_HOST_DEVICE void write_span(const Output& out, std::int64_t first,
   } else {
     write_singly();
   }
+}
+
+template <class Items>
+struct address_of_item {
+  Items items;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE value_t<Items>* operator()(std::int64_t rank) const {
+    return &thrust::raw_reference_cast(*(items + rank));
+  }
+};
+
+//! Where the items of some contents lie.
+template <class Contents>
+struct address_contents {
+  static constexpr contents_kind kind = contents_kind::plain;
+
+  const Contents& contents;
+
+  THRUST_EXT_HOST_DEVICE auto operator()(std::int64_t segment) const {
+    using items = decltype(contents(segment));
+    return detail::make_computed_iterator<thrust::any_system_tag, value_t<items>*>(
+        address_of_item<items>{contents(segment)});
+  }
+};
+
+//! Whether an output looks up each position by itself, and so gains by `addresses_at`.
+template <class Output>
+inline constexpr bool scatters_v = is_segmented_v<Output> && write_width<Output> == 1 &&
+                                   is_stored_v<Output> && is_number_v<value_t<Output>>;
+
+//! Looks up several positions of an output together, which between stores would wait for each
+//! other.
+template <int V, class Output>
+THRUST_EXT_HOST_DEVICE auto addresses_at(const Output& out, const span_starts<V>& at) {
+  return out.access().with_segments([&](const auto& contents, const auto& index) {
+    return detail::read_segments<1>(address_contents<std::decay_t<decltype(contents)>>{contents},
+                                    index, at.from(out.position()));
+  });
 }
 
 }  // namespace detail

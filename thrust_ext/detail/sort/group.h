@@ -67,7 +67,8 @@ void sort_ids(gpu_executor& executor, const id_keys<Ids, Index>& ids, find_group
       larger<int>(::cuda::std::bit_width(static_cast<std::uint64_t>(find.segment_count - 1)), 1);
   const int passes = ::cuda::ceil_div(bits, gpu::partition_bits);
   const int digit_bits = ::cuda::ceil_div(bits, passes);
-  const auto starts = detail::make_scratch<Index>(executor, gpu::partition_tiles(n) << digit_bits);
+  const auto starts =
+      detail::make_scratch<Index>(executor, gpu::partition_tiles<Index>(n) << digit_bits);
   // Keys and rows take turns between two buffers each. The last rows go to `order`.
   const auto keys = detail::make_scratch<Index>(executor, passes > 1 ? 2 * n : 0);
   const auto rows = detail::make_scratch<Index>(executor, lesser(passes - 1, 2) * n);
@@ -78,7 +79,7 @@ void sort_ids(gpu_executor& executor, const id_keys<Ids, Index>& ids, find_group
     executor.trace("group: one pass");
     gpu::enqueue_move(executor, ids, numbered, pass, keys.data(), order);
     find.known = starts.data();
-    find.stride = gpu::partition_tiles(n);
+    find.stride = gpu::partition_tiles<Index>(n);
   } else {
     executor.trace("group: several passes");
     gpu::enqueue_move(executor, ids, numbered, pass, keys.data(), rows.data());

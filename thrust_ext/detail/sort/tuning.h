@@ -20,10 +20,16 @@ inline constexpr int largest_selected_k = 32;
 
 namespace gpu {
 
-//! With 256 digits, each gets two memory sectors of a tile's rows.
-inline constexpr int partition_rows_per_thread = 16;
-//! Limits a thread to 80 registers, which hold its keys, ranks and places.
-inline constexpr int partition_blocks = 3;
+//! A tile fills 32 KiB. Each digit's rows start and end within a memory sector, which is slow, so
+//! tiles are as long as fits on chip.
+#ifdef THRUST_EXT_KEEPS_ALL_REGISTERS
+inline constexpr int partition_threads = 256;
+#else
+inline constexpr int partition_threads = 512;
+#endif
+template <class Index>
+inline constexpr int partition_rows = 64 / sizeof(Index);
+inline constexpr int partition_blocks = 2;
 
 //! Below this, finding the keys' ranges costs more than the passes that it can save.
 //! Floats learn from them whether they have NaNs.

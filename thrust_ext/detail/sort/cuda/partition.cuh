@@ -16,9 +16,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
 inline constexpr int partition_bits = 8;
-//! One for each digit.
-inline constexpr int partition_threads = 1 << partition_bits;
-inline constexpr int partition_tile = partition_threads * partition_rows_per_thread;
+inline constexpr int partition_digits = 1 << partition_bits;
+template <class Index>
+inline constexpr int partition_tile = partition_threads * partition_rows<Index>;
 
 template <class Index>
 struct partition_pass {
@@ -35,14 +35,16 @@ struct partition_pass {
   __device__ Index& own_start() const {
     return starts[(std::int64_t{threadIdx.x} * gridDim.x) + blockIdx.x];
   }
-  __device__ static std::int64_t first() { return std::int64_t{blockIdx.x} * partition_tile; }
+  __device__ static std::int64_t first() {
+    return std::int64_t{blockIdx.x} * partition_tile<Index>;
+  }
   __device__ int size() const {
-    return static_cast<int>(lesser<std::int64_t>(n - first(), partition_tile));
+    return static_cast<int>(lesser<std::int64_t>(n - first(), partition_tile<Index>));
   }
 
   //! The place in the tile of this thread's row k. Warps take consecutive rows, a lane to each.
   __device__ static int place(int k) {
-    return (((warp_in_block() * partition_rows_per_thread) + k) * warp_size) + lane_index();
+    return (((warp_in_block() * partition_rows<Index>)+k) * warp_size) + lane_index();
   }
 };
 
@@ -51,21 +53,23 @@ struct partition_pass {
 template <class Keys, class Index>
 __global__ void __launch_bounds__(partition_threads)
     count_digits(Keys keys, partition_pass<Index> pass) {
-  __shared__ unsigned counts[partition_threads];
-  counts[threadIdx.x] = 0;
+  __shared__ unsigned counts[partition_digits];
+  if (threadIdx.x < partition_digits) {
+    counts[threadIdx.x] = 0;
+  }
   const int size = pass.size();
-  Index own[partition_rows_per_thread];
+  Index own[partition_rows<Index>];
   bool is_good = true;
 #pragma unroll
-  for (int k = 0; k < partition_rows_per_thread; ++k) {
+  for (int k = 0; k < partition_rows<Index>; ++k) {
     own[k] = keys(pass.first() + lesser(pass.place(k), size - 1), is_good);
   }
-  for (int k = 0; !is_good && k < partition_rows_per_thread && pass.place(k) < size; ++k) {
+  for (int k = 0; !is_good && k < partition_rows<Index> && pass.place(k) < size; ++k) {
     keys.report(pass.first() + pass.place(k));
   }
   __syncthreads();
 #pragma unroll
-  for (int k = 0; k < partition_rows_per_thread; ++k) {
+  for (int k = 0; k < partition_rows<Index>; ++k) {
     if (pass.place(k) < size) {
       atomicAdd(counts + pass.Digit(own[k]), 1U);
     }
@@ -78,16 +82,16 @@ __global__ void __launch_bounds__(partition_threads)
 
 //! Null `rows` stand for 0, 1, 2 and so on. `keys_out` may be null.
 template <class Keys, class Index, class Output>
-__global__ void __launch_bounds__(partition_threads, sizeof(Index) == 4 ? partition_blocks : 1)
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(partition_threads, partition_blocks)
     move_by_digit(Keys keys, const Index* rows, partition_pass<Index> pass, Index* keys_out,
                   Output rows_out) {
-  constexpr int each = partition_rows_per_thread;
+  constexpr int each = partition_rows<Index>;
   using block_rank = cub::BlockRadixRankMatch<partition_threads, partition_bits, false>;
   __shared__ union {
     typename block_rank::TempStorage rank;
-    Index staged[partition_tile];
+    Index staged[partition_tile<Index>];
   } storage;
-  __shared__ Index distances[partition_threads];  // from a row's rank to its place
+  __shared__ Index distances[partition_digits];  // from a row's rank to its place
 
   const int size = pass.size();
   const Index start = threadIdx.x <= pass.mask ? pass.own_start() : 0;
@@ -100,9 +104,11 @@ __global__ void __launch_bounds__(partition_threads, sizeof(Index) == 4 ? partit
     own[k] = pass.place(k) < size ? key : ~Index{0};
   }
   int ranks[each];
-  int before[1];
+  int before[1] = {};
   block_rank(storage.rank).RankKeys(own, ranks, pass, before);
-  distances[threadIdx.x] = start - before[0];
+  if (threadIdx.x < partition_digits) {
+    distances[threadIdx.x] = start - before[0];
+  }
   __syncthreads();
 #pragma unroll
   for (int k = 0; k < each; ++k) {
@@ -145,15 +151,16 @@ struct moved_keys {
   __device__ void report(std::int64_t /*i*/) const {}
 };
 
-inline std::int64_t partition_tiles(std::int64_t n) {
-  return ::cuda::ceil_div(n, partition_tile);
+template <class Index>
+std::int64_t partition_tiles(std::int64_t n) {
+  return ::cuda::ceil_div(n, partition_tile<Index>);
 }
 
 //! Fills `pass.starts`.
 template <class Keys, class Index>
 void enqueue_digit_starts(const gpu_executor& executor, const Keys& keys,
                           const partition_pass<Index>& pass) {
-  const std::int64_t tiles = gpu::partition_tiles(pass.n);
+  const std::int64_t tiles = gpu::partition_tiles<Index>(pass.n);
   executor.launch(count_digits<Keys, Index>, tiles, partition_threads, keys, pass);
   executor.run_cub([&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(storage, bytes, pass.starts, pass.starts,
@@ -164,7 +171,7 @@ void enqueue_digit_starts(const gpu_executor& executor, const Keys& keys,
 template <class Keys, class Index, class Output>
 void enqueue_move(const gpu_executor& executor, const Keys& keys, const Index* rows,
                   const partition_pass<Index>& pass, Index* keys_out, const Output& rows_out) {
-  executor.launch(move_by_digit<Keys, Index, Output>, gpu::partition_tiles(pass.n),
+  executor.launch(move_by_digit<Keys, Index, Output>, gpu::partition_tiles<Index>(pass.n),
                   partition_threads, keys, rows, pass, keys_out, rows_out);
 }
 

@@ -78,11 +78,29 @@ __device__ void write_round(const Output& out, std::int64_t round_first, std::in
           detail::tabulate<width>([&](int k) { return results.at[(v * width) + k]; });
     }
     __syncwarp();
-#pragma unroll
-    for (int v = 0; v < spans; ++v) {
+    const auto staged_span = [&](int v) -> vector<Result, width> {
       const int number = (v * warp_size) + lane_index();
-      const vector<Result, width> own = staged[number / spans][number % spans];
-      write(round_first + (number * width), own);
+      return staged[number / spans][number % spans];
+    };
+    const std::int64_t first = round_first + (lane_index() * width);
+    constexpr int stride = warp_size * width;
+    if constexpr (scatters_v<Output>) {
+      const auto to =
+          detail::addresses_at(out, span_starts<spans>{detail::tabulate<spans>([&](int v) {
+                                                         return lesser(first + (v * stride), n - 1);
+                                                       }),
+                                                       stride});
+#pragma unroll
+      for (int v = 0; v < spans; ++v) {
+        if (first + (v * stride) < n) {
+          *to.at[v][0] = staged_span(v).at[0];
+        }
+      }
+    } else {
+#pragma unroll
+      for (int v = 0; v < spans; ++v) {
+        write(first + (v * stride), staged_span(v));
+      }
     }
     __syncwarp();
   }
