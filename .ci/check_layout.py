@@ -10,7 +10,18 @@ from collections import defaultdict
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "thrust_ext"
-FOLDERS = "core index iterator system primitives segments matrix keys sort wrap".split()
+FOLDERS = [
+    "core",
+    "index",
+    "iterator",
+    "system",
+    "primitives",
+    "segments",
+    "matrix",
+    "keys",
+    "sort",
+    "wrap",
+]
 INCLUDE = re.compile(r"^#include <thrust_ext/(.*)>", re.MULTILINE)
 
 

@@ -31,7 +31,7 @@ callExpr(
 """
 
 # These are only ever given built-in numbers, which have no namespace. `swap` is meant to be found.
-ALLOWED = {"lesser", "larger", "low_bits", "clamp_to", "swap", "atomicMin",  "atomicOr"}
+ALLOWED = {"lesser", "larger", "low_bits", "clamp_to", "swap", "atomicMin", "atomicOr"}
 
 
 def unqualified_calls(clang_query: str, options: list[str]) -> Iterator[tuple[Path, int, int, str]]:

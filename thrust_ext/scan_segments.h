@@ -18,8 +18,8 @@ Output inclusive_scan_segments(const thrust::execution_policy<Policy>& policy, I
                                const Segments& runs, Output out,
                                Operation operation = Operation()) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::fold_by_segment<detail::fold_kind::inclusive_scan>(
-      policy, items, detail::index_for_items(runs), detail::one_column{}, out,
+  return detail::scan_by_segment<detail::fold_kind::inclusive_scan>(
+      policy, items, detail::index_for_items(runs), out,
       detail::make_fold<detail::value_t<Items>, Output>(detail::no_init{}, operation));
 }
 
@@ -41,8 +41,8 @@ Output exclusive_scan_segments(const thrust::execution_policy<Policy>& policy, I
                                const Segments& runs, Output out, T init,
                                Operation operation = Operation()) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::fold_by_segment<detail::fold_kind::exclusive_scan>(
-      policy, items, detail::index_for_items(runs), detail::one_column{}, out,
+  return detail::scan_by_segment<detail::fold_kind::exclusive_scan>(
+      policy, items, detail::index_for_items(runs), out,
       detail::make_fold<detail::value_t<Items>, Output>(init, operation));
 }
 

@@ -161,6 +161,14 @@ TEST_CASE("folds read and write iterators that are not dense") {
     CHECK(first_difference(take(rebuilt.offsets(), rebuilt.segment_count() + 1), data.offsets) ==
           nowhere);
 
+    // An unchecked scan takes a route of its own.
+
+    device<double> reals(data.items);
+    const auto backwards = ext::make_reversed_iterator(reals.begin(), data.runs);
+    ext::inclusive_scan_segments(backwards, data.runs, backwards);
+    CHECK(first_difference(reals, std::vector<double>(suffixes.begin(), suffixes.end())) ==
+          nowhere);
+
     ext::inclusive_scan_segments(reversed, data.runs, reversed);
     CHECK(first_difference(data.items, suffixes) == nowhere);
   }

@@ -124,6 +124,9 @@ TEST_CASE("grouping by ids is a stable sort") {
       device<int> order(n);
       check_counts(ext::group_by_ids(ids.begin(), ids.end(), groups, order.begin()), counts);
       CHECK(first_difference(order, expected) == nowhere);
+      device<i64> wide(n);
+      ext::group_by_ids(ids.begin(), ids.end(), groups, wide.begin());
+      CHECK(first_difference(wide, longs(expected.begin(), expected.end())) == nowhere);
       ext::group_by_ids(ids.begin(), ids.end(), groups, ids.begin());
       CHECK(first_difference(ids, expected) == nowhere);
     }

@@ -1,5 +1,6 @@
 // An index finds the segment of a position. Iterators and algorithms are written against this
 // interface, and so work on all three kinds: `uniform_index`, `ragged_index` and `repeated_index`.
+// Scans also take a `mirrored_index`.
 //
 //     counts     2     0   3
 //     position   0 1       2 3 4

@@ -70,7 +70,7 @@ auto require_map_function() {
   static_assert(!hides_result_v<Function>,
                 "thrust_ext: state the return type of this __device__ lambda, as in "
                 "[] __device__ (int x) -> float { ... }");
-  constexpr bool is_callable = std::is_invocable_v<Function&, Arguments...>;
+  constexpr bool is_callable = ::cuda::std::is_invocable_v<Function&, Arguments...>;
   static_assert(is_callable,
                 "thrust_ext: a map's function takes one value from each input, and an item "
                 "iterator's takes (position, segment, rank)");

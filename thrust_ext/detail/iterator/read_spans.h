@@ -84,22 +84,20 @@ THRUST_EXT_HOST_DEVICE auto read_segments(const Contents& contents,
                                           const ragged_index<System>& index,
                                           const span_starts<V>& at) {
   using result = span_of<decltype(contents(0)), N>;
-  if constexpr (N == 1) {
+  if (N == 1 && V > 2 && at.stride <= 32) {
     if (index.has_ordinals()) {
       const auto places = detail::tabulate<V>([&](int v) { return index.locate(at[v]); });
       return detail::tabulate<V>([&](int v) {
-        return detail::read_span<1>(contents(places.at[v].segment), places.at[v].rank);
+        return detail::read_span<N>(contents(places.at[v].segment), places.at[v].rank);
       });
     }
     // Segments here are long on average, so positions this close mostly lie in one.
-    if (V > 2 && at.stride <= 32) {
-      const std::int64_t segment = index.segment_of(at[0]);
-      const std::int64_t offset = index.offset(segment);
-      if (index.offset(segment + 1) > at[V - 1]) {
-        const auto items = contents(segment);
-        return detail::tabulate<V>(
-            [&](int v) { return detail::read_span<1>(items, at[v] - offset); });
-      }
+    const std::int64_t segment = index.segment_of(at[0]);
+    const std::int64_t offset = index.offset(segment);
+    if (index.offset(segment + 1) > at[V - 1]) {
+      const auto items = contents(segment);
+      return detail::tabulate<V>(
+          [&](int v) { return detail::read_span<N>(items, at[v] - offset); });
     }
   } else if (index.has_ordinals()) {
     const auto starts =

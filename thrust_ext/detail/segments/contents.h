@@ -1,7 +1,7 @@
 // What the segment iterators find in a segment; see iterator/segmented.h.
 #pragma once
 
-#include <thrust_ext/detail/core/search.h>
+#include <thrust_ext/detail/index/mirrored.h>
 #include <thrust_ext/detail/iterator/contents.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -88,14 +88,8 @@ struct reversed_contents {
 
   template <class Visit>
   void for_each_source(const covered& part, const Visit& visit) const {
-    walk path{walk::shape::mirrored, {part.first}};
-    if constexpr (is_uniform_v<Index>) {
-      path.sizes[1] = index.longest();
-    } else {
-      path.sizes[2] =
-          static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(index.offsets.data));
-    }
-    visit(items, index.item_count(), path);
+    visit(items, index.item_count(),
+          walk{walk::shape::mirrored, {part.first, detail::identity_of(index)}});
   }
 };
 

@@ -39,7 +39,7 @@ template <class Policy, class Index, class Function>
 void visit_items(const thrust::execution_policy<Policy>& policy, const Index& index,
                  const Function& function) {
   constexpr bool is_callable =
-      std::is_invocable_v<Function&, std::int64_t, std::int64_t, std::int64_t>;
+      ::cuda::std::is_invocable_v<Function&, std::int64_t, std::int64_t, std::int64_t>;
   static_assert(
       is_callable,
       "thrust_ext: for_each_item calls function(position, segment, rank), with three arguments");

@@ -4,7 +4,10 @@
 #include <thrust_ext/detail/segments/builders.h>
 #include <thrust_ext/detail/sort/host.h>
 #ifdef __CUDACC__
+#include <thrust_ext/detail/sort/costs.h>
 #include <thrust_ext/detail/sort/cuda/partition.cuh>
+
+#include <cub/device/device_radix_sort.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -28,20 +31,43 @@ struct id_keys {
   }
 };
 
-//! Finds a group's offset among sorted keys or, if there is a `stride`, looks it up in a table.
+//! Writes an id as a `Key`, with its row number.
+template <class Ids, class Key, class Index>
+struct number_id {
+  id_keys<Ids, Index> ids;
+  Key* keys;
+  Index* rows;
+
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
+    bool is_good = true;
+    keys[i] = static_cast<Key>(ids(i, is_good));
+    rows[i] = static_cast<Index>(i);
+    if (!is_good) {
+      ids.report(i);
+    }
+  }
+};
+
 template <class Index>
-struct find_group_offset {
-  const Index* known;
-  std::int64_t stride;
+struct group_offsets {
   std::int64_t n;
   std::int64_t segment_count;
   Index* offsets;
+};
+
+//! Finds a group's offset among sorted keys or, if there is a `stride`, looks it up in a table.
+template <class Known, class Index>
+struct find_group_offset {
+  group_offsets<Index> groups;
+  const Known* known;
+  std::int64_t stride = 0;
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t segment) const {
-    offsets[segment] = static_cast<Index>(
-        segment == segment_count || n == 0 ? n
-        : stride > 0 ? known[segment * stride]
-                     : detail::first_above(values_at<const Index*>{known}, 0, n, segment - 1));
+    groups.offsets[segment] =
+        static_cast<Index>(segment == groups.segment_count ? groups.n
+                           : stride > 0 ? static_cast<std::int64_t>(known[segment * stride])
+                                        : detail::first_above(values_at<const Known*>{known}, 0,
+                                                              groups.n, segment - 1));
   }
 };
 
@@ -58,72 +84,75 @@ struct write_order {
 };
 
 #ifdef __CUDACC__
-//! Starts writing `order` and `offsets`, in as few passes as the ids' bits allow.
-template <class Ids, class Index, class Output>
-void sort_ids(gpu_executor& executor, const id_keys<Ids, Index>& ids, find_group_offset<Index> find,
-              const Output& order) {
-  const std::int64_t n = find.n;
-  const int bits =
-      larger<int>(::cuda::std::bit_width(static_cast<std::uint64_t>(find.segment_count - 1)), 1);
-  const int passes = ::cuda::ceil_div(bits, gpu::partition_bits);
-  const int digit_bits = ::cuda::ceil_div(bits, passes);
-  const auto starts =
-      detail::make_scratch<Index>(executor, gpu::partition_tiles<Index>(n) << digit_bits);
-  // Keys and rows take turns between two buffers each. The last rows go to `order`.
-  const auto keys = detail::make_scratch<Index>(executor, passes > 1 ? 2 * n : 0);
-  const auto rows = detail::make_scratch<Index>(executor, lesser(passes - 1, 2) * n);
-  gpu::partition_pass<Index> pass{n, 0, (1U << digit_bits) - 1, starts.data()};
-  const Index* const numbered = nullptr;
-  gpu::enqueue_digit_starts(executor, ids, pass);
-  if (passes == 1) {
-    executor.trace("group: one pass");
-    gpu::enqueue_move(executor, ids, numbered, pass, keys.data(), order);
-    find.known = starts.data();
-    find.stride = gpu::partition_tiles<Index>(n);
+template <class Key, class Ids, class Index, class Output>
+void radix_sort_ids(gpu_executor& executor, const id_keys<Ids, Index>& ids,
+                    const group_offsets<Index>& groups, const Output& order) {
+  executor.trace("group: radix");
+  constexpr bool sorts_in_order =
+      std::is_pointer_v<Output> && sizeof(written_index_t<Output>) == sizeof(Index);
+  const std::int64_t n = groups.n;
+  const int bits = ::cuda::std::bit_width(static_cast<std::uint64_t>(groups.segment_count - 1));
+  const auto key_memory = detail::make_scratch<Key>(executor, 2 * n);
+  const auto row_memory = detail::make_scratch<Index>(executor, sorts_in_order ? n : 2 * n);
+  Index* result = row_memory.data() + n;
+  if constexpr (sorts_in_order) {
+    result = reinterpret_cast<Index*>(order);
+  }
+  cub::DoubleBuffer<Key> keys(key_memory.data(), key_memory.data() + n);
+  cub::DoubleBuffer<Index> rows(result, row_memory.data());
+  rows.selector = gpu::radix_passes(bits) % 2;
+  executor.for_each(n, number_id<Ids, Key, Index>{ids, keys.Current(), rows.Current()});
+  executor.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, keys, rows, static_cast<Index>(n), 0,
+                                           bits, executor.stream());
+  });
+  if constexpr (sorts_in_order) {
+    executor.copy(result, rows.Current(), n);
   } else {
-    executor.trace("group: several passes");
-    gpu::enqueue_move(executor, ids, numbered, pass, keys.data(), rows.data());
+    executor.for_each(n, write_index<Index, Output>{rows.Current(), order});
   }
-  for (int number = 1; number < passes; ++number) {
-    const std::int64_t from = (number - 1) % 2 * n;
-    const gpu::moved_keys<Index> moved{keys.data() + from};
-    const Index* const own = rows.data() + from;
-    pass.shift += digit_bits;
-    gpu::enqueue_digit_starts(executor, moved, pass);
-    find.known = keys.data() + n - from;
-    if (number < passes - 1) {
-      gpu::enqueue_move(executor, moved, own, pass, keys.data() + n - from, rows.data() + n - from);
-    } else {
-      gpu::enqueue_move(executor, moved, own, pass, keys.data() + n - from, order);
-    }
+  executor.for_each(groups.segment_count + 1,
+                    find_group_offset<Key, Index>{groups, keys.Current()});
+}
+
+//! Starts writing `order` and the offsets.
+template <class Ids, class Index, class Output>
+void sort_ids(gpu_executor& executor, const id_keys<Ids, Index>& ids,
+              const group_offsets<Index>& groups, const Output& order) {
+  if (groups.segment_count <= gpu::partition_threads) {
+    executor.trace("group: one pass");
+    gpu::partition_table<Index> table{groups.n, static_cast<unsigned>(groups.segment_count),
+                                      nullptr};
+    const auto starts = detail::make_scratch<Index>(executor, table.tiles() * table.key_count);
+    table.starts = starts.data();
+    gpu::enqueue_partition(executor, ids, table, order);
+    executor.for_each(groups.segment_count + 1,
+                      find_group_offset<Index, Index>{groups, table.starts, table.tiles()});
+  } else if (sizeof(Index) == 4 && groups.segment_count <= 1 << 16) {
+    detail::radix_sort_ids<std::conditional_t<sizeof(Index) == 4, std::uint16_t, Index>>(
+        executor, ids, groups, order);
+  } else {
+    detail::radix_sort_ids<Index>(executor, ids, groups, order);
   }
-  executor.for_each(find.segment_count + 1, find);
 }
 #endif
 
 template <class Policy, class Ids, class Index, class Output>
 void sort_ids(host_executor<Policy>& executor, const id_keys<Ids, Index>& ids,
-              find_group_offset<Index> find, const Output& order) {
-  const std::int64_t n = find.n;
+              const group_offsets<Index>& groups, const Output& order) {
+  const std::int64_t n = groups.n;
   const auto memory = detail::make_scratch<Index>(executor, 3 * n);
   Index* const keys = memory.data();
   Index* const permutation = keys + n;
   Index* const sorted = permutation + n;
-  executor.for_each(n, [&](std::int64_t i) {
-    bool is_good = true;
-    keys[i] = ids(i, is_good);
-    if (!is_good) {
-      ids.report(i);
-    }
-  });
+  executor.for_each(n, number_id<Ids, Index, Index>{ids, keys, permutation});
   executor.finish();
   detail::find_permutation(executor, keys, n, direction<false>{}, permutation);
   executor.for_each(n, [&](std::int64_t i) {
     sorted[i] = keys[permutation[i]];
     write_index<Index, Output>{permutation, order}(i);
   });
-  find.known = sorted;
-  executor.for_each(find.segment_count + 1, find);
+  executor.for_each(groups.segment_count + 1, find_group_offset<Index, Index>{groups, sorted});
 }
 
 template <class Executor, class Ids, class Output, class Allocate>
@@ -139,16 +168,16 @@ built_index group_rows(Executor& executor, const argsort_request<Ids, Output>& r
     const auto offsets =
         detail::make_scratch<index>(executor, lesser(segment_count, INT64_MAX - 1) + 1);
     const id_keys<Ids, index> ids{request.keys, {segment_count, executor.faults()}};
-    const find_group_offset<index> find{nullptr, 0, n, segment_count, offsets.data()};
+    const group_offsets<index> groups{n, segment_count, offsets.data()};
     // Over the ids, the order is written only once nothing can fail.
     const bool overlaps = detail::overlap_of(request.keys, n, request.indices, n).exists;
     const auto held = detail::make_scratch<index>(executor, overlaps ? n : 0);
     if (n == 0) {
-      executor.for_each(segment_count + 1, find);
+      executor.clear(offsets.data(), segment_count + 1);
     } else if (overlaps) {
-      detail::sort_ids(executor, ids, find, held.data());
+      detail::sort_ids(executor, ids, groups, held.data());
     } else {
-      detail::sort_ids(executor, ids, find, request.indices);
+      detail::sort_ids(executor, ids, groups, request.indices);
     }
     built = detail::index_from_counts(executor,
                                       offset_distances<const index*>{offsets.data(), segment_count},

@@ -20,16 +20,9 @@ inline constexpr int largest_selected_k = 32;
 
 namespace gpu {
 
-//! A tile fills 32 KiB. Each digit's rows start and end within a memory sector, which is slow, so
-//! tiles are as long as fits on chip.
-#ifdef THRUST_EXT_KEEPS_ALL_REGISTERS
-inline constexpr int partition_threads = 256;
-#else
-inline constexpr int partition_threads = 512;
-#endif
-template <class Index>
-inline constexpr int partition_rows = 64 / sizeof(Index);
-inline constexpr int partition_blocks = 2;
+//! A thread holds the keys and ranks of its rows in 64 registers.
+inline constexpr int partition_rows = 16;
+inline constexpr int partition_blocks = 4;
 
 //! Below this, finding the keys' ranges costs more than the passes that it can save.
 //! Floats learn from them whether they have NaNs.
