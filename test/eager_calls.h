@@ -207,7 +207,7 @@ class workload {
     add("segments_from_flags, sized", true,
         [=] { keep(ext::segments_from_flags(policy, first, last, most, allocator...)); });
     add("group_by_ids", true, [=] {
-      keep(ext::group_by_ids(policy, first, last, 4, to, allocator...));
+      keep(ext::group_by_ids(policy, first, last, 64, to, allocator...));
       return to + n;
     });
     add("group_by_ids, many", true, [=] {

@@ -40,6 +40,17 @@ struct blocker {
   }
 };
 
+inline bool allocates(cudaGraph_t graph) {
+  std::size_t count = 0;
+  REQUIRE(cudaGraphGetNodes(graph, nullptr, &count) == cudaSuccess);
+  std::vector<cudaGraphNode_t> nodes(count);
+  REQUIRE((count == 0 || cudaGraphGetNodes(graph, nodes.data(), &count) == cudaSuccess));
+  return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    return cudaGraphNodeGetType(node, &type) != cudaSuccess || type == cudaGraphNodeTypeMemAlloc;
+  });
+}
+
 //! What `enqueue()` puts on a stream, captured in the strictest mode.
 class captured_graph {
  public:
@@ -49,10 +60,10 @@ class captured_graph {
     CHECK_NOTHROW(enqueue());
     cudaGraph_t graph = nullptr;
     REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
-    // A graph with allocation nodes cannot be cloned.
+    // A graph with allocation nodes cannot be cloned, and a sanitizer would report the attempt.
     cudaGraph_t clone = nullptr;
-    can_be_cloned = cudaGraphClone(&clone, graph) == cudaSuccess;
-    static_cast<void>(can_be_cloned ? cudaGraphDestroy(clone) : cudaGetLastError());
+    can_be_cloned = !allocates(graph) && cudaGraphClone(&clone, graph) == cudaSuccess &&
+                    cudaGraphDestroy(clone) == cudaSuccess;
     REQUIRE(cudaGraphInstantiate(&replayable_, graph) == cudaSuccess);
     REQUIRE(cudaGraphDestroy(graph) == cudaSuccess);
   }

@@ -15,7 +15,7 @@
 namespace {
 
 int scan() {
-  constexpr int n = 30000;
+  constexpr int n = (7 * 300000) + 5;
   thrust::device_vector<int> items(n, 1);
   thrust::device_vector<thrust_ext::status> status(1);
   int* const first = items.data().get();

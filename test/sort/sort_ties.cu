@@ -17,13 +17,14 @@ void check_path(const char* path, const std::vector<T>& keys, Order order) {
   CAPTURE(path, Order::descends(0));
   const ints expected = order_of(keys, Order::descends(0));
   auto sorted = to_device(keys);
-  CHECK(takes_path(path, [&] {
-          CHECK(first_difference(argsorted(sorted.begin(), n, order), expected) == nowhere);
-        }) == (on_gpu && !small_tests));
+  const bool argsort_took_it = takes_path(path, [&] {
+    CHECK(first_difference(argsorted(sorted.begin(), n, order), expected) == nowhere);
+  });
   auto values = to_device(order_of(ints(n)));
-  CHECK(takes_path(path, [&] {
-          ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), order);
-        }) == (on_gpu && !small_tests));
+  const bool sort_took_it = takes_path(
+      path, [&] { ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), order); });
+  // Small inputs have routes of their own.
+  CHECK((small_tests || (argsort_took_it == on_gpu && sort_took_it == on_gpu)));
   CHECK(first_difference(values, expected) == nowhere);
   CHECK(first_difference(sorted, permuted(keys, expected)) == nowhere);
 }

@@ -27,7 +27,10 @@ void check_destruction(CUcontext context, CUcontext destroyer) {
   auto runs = from_counts({2, 0, 1});
   CHECK(take(ext::make_segment_id_iterator(runs), 3) == longs{0, 0, 2});
   stay_busy<<<1, 1, 0, stream>>>(200000000);
-  REQUIRE(make_current(destroyer) == CUDA_SUCCESS);
+  // Setting no context only pops one off the thread's stack.
+  while (ext::detail::gpu::current_context() != destroyer) {
+    REQUIRE(make_current(destroyer) == CUDA_SUCCESS);
+  }
   runs = {};
   CHECK(ext::detail::gpu::current_context() == destroyer);
   REQUIRE(make_current(context) == CUDA_SUCCESS);

@@ -44,7 +44,8 @@ void for_each_sized_call(const Visit& visit) {
   }
 }
 
-TEST_CASE("a call is captured cold, and its graph is right for any data of the same sizes") {
+TEST_CASE("a call is captured cold, and its graph is right for any data of the same sizes",
+          "[graph]") {
   const own_stream stream;
   for (const i64 n : sizes) {
     for_each_sized_call([&](const std::string& name, bool overlapping) {
@@ -273,7 +274,8 @@ std::string exception_of(const std::function<void()>& call) {
   return "no exception";
 }
 
-TEST_CASE("bad data gives the exception of the waiting call, at check(), and the first one stays") {
+TEST_CASE("bad data gives the exception of the waiting call, at check(), and the first one stays",
+          "[graph]") {
   const own_stream stream;
   ext::pipeline pipe(stream);
   for (const i64 n : small_tests ? longs{3000} : longs{3000, 100000}) {
@@ -298,7 +300,8 @@ TEST_CASE("bad data gives the exception of the waiting call, at check(), and the
   }
 }
 
-TEST_CASE("a graph that builds segments and works on them is right whatever their lengths") {
+TEST_CASE("a graph that builds segments and works on them is right whatever their lengths",
+          "[graph]") {
   const own_stream stream;
   for (const i64 segments : {300, 6000}) {
     constexpr i64 n = 60000;
