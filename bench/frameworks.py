@@ -114,7 +114,7 @@ class PyTorch(Framework):
 
     def own_job(self) -> Call | None:
         torch, name = self.xp, self.row.call
-        if self.row.interface == "job":
+        if self.row.feature == "jobs":
             job: Call = getattr(TorchJobs(torch, self.row), name)()
             return job
         if name in ("expand", "make_expand_iterator"):

@@ -147,7 +147,9 @@ def main(results: Path, root: Path) -> None:
         return
 
     gpu, cpu = runs["cuda"], runs.get("omp", [])
-    host = f" The CPU is its host: {cpu[0].system.split(',')[0]}." if cpu else ""
+    host = ""
+    if cpu:
+        host = f" The CPU is its host: {cpu[0].system.split(',')[0]}, with seed {cpu[0].seed}."
     tables = {
         "setup": f"Measured on one {gpu[0].system}, with seed {gpu[0].seed}.{host}\n",
         "headlines": job_table(select(gpu, HEADLINES)),

@@ -65,6 +65,7 @@ struct mark_word {
         return;
       }
     }
+    THRUST_EXT_UNROLL_BY(1)
     for (std::int64_t i = first; i < lesser(first + size, n); ++i) {
       bits |= detail::changes_at(keys, differs, i) ? 1U << (i - first) : 0;
     }

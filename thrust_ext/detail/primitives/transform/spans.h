@@ -91,18 +91,26 @@ class span_transform {
   std::int64_t thread_count() const { return span_threads_ + n_ - (spans_ * width); }
 
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t thread) const {
-    if (thread >= span_threads_) {
-      const std::int64_t number = thread - span_threads_;
-      if (const std::int64_t single = number < lead_ ? number : number + (spans_ * width);
-          single < n_) {
-        ::cuda::std::apply(
-            [&](const auto&... inputs) {
-              detail::transform_one<Passing>(single, out_, operation_, inputs...);
-            },
-            inputs_);
-      }
-      return;
+    if (thread < span_threads_) {
+      transform_group(thread);
+    } else {
+      transform_single(thread - span_threads_);
     }
+  }
+
+ private:
+  THRUST_EXT_HOST_DEVICE void transform_single(std::int64_t number) const {
+    if (const std::int64_t single = number < lead_ ? number : number + (spans_ * width);
+        single < n_) {
+      ::cuda::std::apply(
+          [&](const auto&... inputs) {
+            detail::transform_one<Passing>(single, out_, operation_, inputs...);
+          },
+          inputs_);
+    }
+  }
+
+  THRUST_EXT_HOST_DEVICE void transform_group(std::int64_t thread) const {
     const std::int64_t stride = span_stride();
     const std::int64_t group = may_repeat
                                    ? stride_.quotient(thread)
@@ -119,7 +127,6 @@ class span_transform {
     }
   }
 
- private:
   static constexpr bool may_repeat = (may_repeat_v<Inputs> || ...);
 
   //! A constant where it can be, which saves most of the arithmetic on positions.

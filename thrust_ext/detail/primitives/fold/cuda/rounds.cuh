@@ -182,14 +182,18 @@ class warp_rounds {
   }
 
   __device__ void load_last(std::int64_t n) {
-    local loaded[each];
-#pragma unroll 1
-    for (int k = 0; k < each; ++k) {
-      loaded[k] = fold_.lift(detail::read(items_, lesser(first + k, n - 1)));
-    }
+    // A loop keeps this rare case short, and shifting keeps the values in registers.
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      values[k] = loaded[k];
+      values[k] = local{};
+    }
+#pragma unroll 1
+    for (int done = 0; done < each; ++done) {
+#pragma unroll
+      for (int k = 1; k < each; ++k) {
+        values[k - 1] = values[k];
+      }
+      values[each - 1] = fold_.lift(detail::read(items_, lesser(first + done, n - 1)));
     }
     starts = detail::starts_up_to_end<each>(index_, first);
   }
