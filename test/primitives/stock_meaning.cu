@@ -131,9 +131,8 @@ struct by_qualifiers {
 
 struct not_const {
   const float factor;
-  THRUST_EXT_HOST_DEVICE float operator()(float value) {
-    return value * factor;
-  }  // NOLINT(readability-make-member-function-const)
+  // NOLINTNEXTLINE(readability-make-member-function-const)
+  THRUST_EXT_HOST_DEVICE float operator()(float value) { return value * factor; }
 };
 
 TEST_CASE("awkward function objects give what they give in Thrust") {
