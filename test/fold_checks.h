@@ -3,9 +3,21 @@
 
 #include "support.h"
 
+#include <thrust_ext/reduce_segments.h>
+
 #include <thrust_ext/matrix_shape.h>
 
 namespace test {
+
+//! The reduction of all items as one segment.
+template <class Out, class T, class... Rest>
+Out reduced(const std::vector<T>& items, Rest... rest) {
+  const auto data = to_device(items);
+  device<Out> out(1);
+  ext::reduce_segments(data.begin(), ext::uniform_segments(1, static_cast<i64>(items.size())),
+                       out.begin(), rest...);
+  return to_host(out)[0];
+}
 
 //! x -> scale * x + shift. Composing these is associative and not commutative.
 template <int Padding>

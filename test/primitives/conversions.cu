@@ -1,5 +1,5 @@
 // No number changes silently on its way into or out of a reduction, a scan or a padded iterator.
-#include "support.h"
+#include "fold_checks.h"
 
 #include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
@@ -16,15 +16,6 @@ namespace {
 namespace detail = ext::detail;
 using i128 = __int128_t;
 using exact = long double;  // holds every 64-bit integer
-
-template <class Out, class T, class... Rest>
-Out reduced(const std::vector<T>& items, Rest... rest) {
-  const auto data = to_device(items);
-  device<Out> out(1);
-  ext::reduce_segments(data.begin(), ext::uniform_segments(1, static_cast<i64>(items.size())),
-                       out.begin(), rest...);
-  return to_host(out)[0];
-}
 
 template <class Out, class T, class Operation>
 std::vector<Out> scanned(const device<T>& items, Operation operation) {

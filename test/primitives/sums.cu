@@ -1,5 +1,5 @@
 // The arithmetic of sums, `init` and extremes, which every reduction and scan shares.
-#include "support.h"
+#include "fold_checks.h"
 
 #include <thrust_ext/reduce_matrix.h>
 #include <thrust_ext/reduce_segments.h>
@@ -16,16 +16,6 @@
 
 namespace test {
 namespace {
-
-//! The reduction of all items as one segment.
-template <class Out, class T, class... Rest>
-Out reduced(const std::vector<T>& items, Rest... rest) {
-  const auto data = to_device(items);
-  device<Out> out(1);
-  ext::reduce_segments(data.begin(), ext::uniform_segments(1, static_cast<i64>(items.size())),
-                       out.begin(), rest...);
-  return to_host(out)[0];
-}
 
 TEST_CASE("integers are summed as mathematical numbers") {
   constexpr std::uint64_t half_range = std::uint64_t{1} << 63;
