@@ -76,9 +76,13 @@ struct exact_number {
     } else {
       const auto wide = detail::number_cast<widest_real_t<T>>(value);
       const auto magnitude = wide < 0 ? -wide : wide;
-      const uint128 whole =
-          !detail::is_nan(wide) && magnitude < 0x1p128 ? static_cast<uint128>(magnitude) : 0;
-      const auto taken = static_cast<widest_real_t<T>>(whole);
+      // By halves, since clang cannot convert to 128 bits in device code. Each step is exact.
+      using real = widest_real_t<T>;
+      const real held = !detail::is_nan(wide) && magnitude < 0x1p128 ? magnitude : 0;
+      const auto upper = static_cast<std::uint64_t>(held * 0x1p-64);
+      const auto lower = static_cast<std::uint64_t>(held - (static_cast<real>(upper) * 0x1p64));
+      const uint128 whole = (uint128{upper} << 64) | lower;
+      const real taken = (static_cast<real>(upper) * 0x1p64) + static_cast<real>(lower);
       low = wide < 0 ? -whole : whole;
       high = wide < 0 && whole != 0 ? -1 : 0;
       rest = static_cast<double>(wide < 0 ? wide + taken : wide - taken);

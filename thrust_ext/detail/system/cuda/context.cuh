@@ -33,7 +33,7 @@ struct driver_functions {
 };
 
 inline const driver_functions& driver() {
-  static const driver_functions functions;
+  static const driver_functions functions{};
   return functions;
 }
 
