@@ -13,6 +13,7 @@ namespace detail {
 struct start_bitmap {
   std::uint32_t* words = nullptr;  // null if no position is marked
   std::int64_t size = 0;
+  bool starts_at_zero = true;  // whatever its stored bit
 
   THRUST_EXT_HOST_DEVICE static std::int64_t words_for(std::int64_t positions) {
     return (positions + 31) / 32;
@@ -34,13 +35,14 @@ struct start_bitmap {
     return ((around(position) >> (position & 31)) & 1) != 0;
   }
 
-  //! Any word, with position 0 as a start. So are all from `size` on, if `IsEndMarked`.
+  //! Any word. All positions from `size` on are starts if `IsEndMarked`.
   template <bool IsEndMarked = false>
   THRUST_EXT_HOST_DEVICE std::uint32_t word(std::int64_t number) const {
     constexpr std::uint32_t past = IsEndMarked ? ~0U : 0;
     const std::int64_t left = size - (number * 32);
     return left <= 0 ? past
-                     : words[number] | (number == 0 ? 1 : 0) | (left < 32 ? past << left : 0);
+                     : words[number] | (number == 0 && starts_at_zero ? 1 : 0) |
+                           (left < 32 ? past << left : 0);
   }
 
   //! For one thread that goes through whole words in order.

@@ -6,13 +6,14 @@
 
 #include <thrust_ext/detail/segments/builders.h>
 #include <thrust_ext/detail/segments/for_each.h>
+#include <thrust_ext/detail/segments/sorted_ids.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 //! The number of kept items before a position, which may be the end.
 struct kept_before {
-  const std::uint64_t* cells;  // in which position 0 is always marked
+  const std::uint64_t* cells;
   const std::uint32_t* flags;
   tile_sums sums;
 
@@ -24,7 +25,7 @@ struct kept_before {
     const std::uint32_t in_tile =
         static_cast<std::uint32_t>((cell >> 32) - base) +
         ::cuda::std::popcount(static_cast<std::uint32_t>(cell) & ((1U << (position & 31)) - 1));
-    return static_cast<std::int64_t>(base + in_tile) - (position > 0 ? ~flags[0] & 1 : 0);
+    return static_cast<std::int64_t>(base + in_tile);
   }
 };
 
@@ -64,15 +65,16 @@ built_index filter_into(Executor& executor, const Items& items, const Index& ind
         executor, given_counts<std::decay_t<decltype(zeros)>>{zeros, index.segment_count()}, {},
         allocate);
   }
-  const scratch_bitmap<Executor> flags(executor, n);
+  const scratch_bitmap<Executor> bitmap(executor, n);
+  const start_bitmap flags{bitmap.bits().words, n, false};
   const summed_counts<Executor> summed(executor, start_bitmap::words_for(n));
   const auto cells = detail::make_scratch<std::uint64_t>(executor, (n >> start_word_shift) + 1);
-  detail::mark_changes(executor, keep, is_set{}, flags.bits());
-  detail::sum_counts(executor, word_counts{flags.bits()}, summed.sums());
-  detail::list_starts(executor, flags.bits(), summed.sums(),
-                      index_layout::of_start_words(cells.data(), n), nullptr);
+  detail::mark_changes(executor, keep, is_set{}, flags);
+  detail::sum_counts(executor, word_counts{flags}, summed.sums());
+  detail::list_starts(executor, flags, summed.sums(), index_layout::of_start_words(cells.data(), n),
+                      nullptr);
 
-  const kept_before before{cells.data(), flags.bits().words, summed.sums()};
+  const kept_before before{cells.data(), flags.words, summed.sums()};
   const auto offsets = detail::make_map<std::int64_t>(
       before, detail::make_computed_iterator(offset_at<Index>{index}));
   const built_index built = detail::index_from_counts(
@@ -88,20 +90,18 @@ built_index filter_into(Executor& executor, const Items& items, const Index& ind
   return built;
 }
 
-//! The length of segment `ids[i]`. Reports an id that is out of range.
+//! Writes the length of segment `ids[i]`. Reports an id that is out of range.
 template <class Index, class Ids>
-struct taken_count {
+struct write_taken_count {
   Index index;
   Ids ids;
-  fault_status faults;
+  changes_id check;
+  std::int64_t* counts;
 
-  THRUST_EXT_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
+  THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
     const auto id = detail::read(ids, i);
-    if (detail::as_total(id) >= static_cast<std::uint64_t>(index.segment_count())) {
-      faults.report(fault_kind::id_outside, i, id, 0, index.segment_count());
-      return 0;
-    }
-    return count_at<Index>{index}(static_cast<std::int64_t>(id));
+    check(i, id, id);
+    counts[i] = check.is_outside(id) ? 0 : count_at<Index>{index}(static_cast<std::int64_t>(id));
   }
 };
 
@@ -113,10 +113,8 @@ built_index index_from_taken(Executor& executor, const Index& index, const Ids& 
       "gather runs.counts(), and pass those and their item_count to segments_from_counts");
   // The builder reads its counts twice, and these are gathered.
   const auto counts = detail::make_scratch<std::int64_t>(executor, n);
-  const auto lengths =
-      detail::make_computed_iterator(taken_count<Index, Ids>{index, ids, executor.faults()});
-  executor.for_each(
-      n, copy_one<std::decay_t<decltype(lengths)>, std::int64_t>{lengths, counts.data()});
+  executor.for_each(n, write_taken_count<Index, Ids>{
+                           index, ids, {index.segment_count(), executor.faults()}, counts.data()});
   return detail::index_from_counts(executor, given_counts<const std::int64_t*>{counts.data(), n},
                                    {}, allocate);
 }

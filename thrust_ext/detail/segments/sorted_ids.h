@@ -28,6 +28,12 @@ struct changes_id {
   }
 };
 
+inline void require_segments_for(std::int64_t ids, std::int64_t segment_count) {
+  if (segment_count == 0 && ids > 0) {
+    detail::fail<std::invalid_argument>("there are ", ids, " ids but no segments");
+  }
+}
+
 //! Checks id i, and finds offset i by a search, which stays in range whatever the ids.
 template <class Ids>
 struct check_and_search {
@@ -105,9 +111,7 @@ struct find_offset : present_ids {
 template <class Executor, class Ids, class Allocate>
 built_index index_from_ids(Executor& executor, const Ids& ids, std::int64_t n,
                            std::int64_t segment_count, const Allocate& allocate) {
-  if (segment_count == 0 && n > 0) {
-    detail::fail<std::invalid_argument>("there are ", n, " ids but no segments");
-  }
+  detail::require_segments_for(n, segment_count);
   const changes_id changes{segment_count, executor.faults()};
 #ifdef __CUDACC__
   // The way below is faster for many ids, but waits to learn how many segments have items.

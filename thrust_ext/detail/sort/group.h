@@ -31,7 +31,7 @@ struct id_keys {
   }
 };
 
-//! Writes an id as a `Key`, with its row number.
+//! Writes an id as a `Key` and, unless `rows` is null, its row number.
 template <class Ids, class Key, class Index>
 struct number_id {
   id_keys<Ids, Index> ids;
@@ -41,7 +41,9 @@ struct number_id {
   THRUST_EXT_HOST_DEVICE void operator()(std::int64_t i) const {
     bool is_good = true;
     keys[i] = static_cast<Key>(ids(i, is_good));
-    rows[i] = static_cast<Index>(i);
+    if (rows != nullptr) {
+      rows[i] = static_cast<Index>(i);
+    }
     if (!is_good) {
       ids.report(i);
     }
@@ -145,7 +147,7 @@ void sort_ids(host_executor<Policy>& executor, const id_keys<Ids, Index>& ids,
   Index* const keys = memory.data();
   Index* const permutation = keys + n;
   Index* const sorted = permutation + n;
-  executor.for_each(n, number_id<Ids, Index, Index>{ids, keys, permutation});
+  executor.for_each(n, number_id<Ids, Index, Index>{ids, keys, nullptr});
   executor.finish();
   detail::find_permutation(executor, keys, n, direction<false>{}, permutation);
   executor.for_each(n, [&](std::int64_t i) {
@@ -159,9 +161,7 @@ template <class Executor, class Ids, class Output, class Allocate>
 built_index group_rows(Executor& executor, const argsort_request<Ids, Output>& request,
                        std::int64_t segment_count, const Allocate& allocate) {
   const std::int64_t n = request.size;
-  if (segment_count == 0 && n > 0) {
-    detail::fail<std::invalid_argument>("there are ", n, " ids but no segments");
-  }
+  detail::require_segments_for(n, segment_count);
   built_index built{index_layout::for_total(0, 0)};
   detail::with_index_type(larger(n, segment_count), [&](auto narrowest) {
     using index = decltype(narrowest);
