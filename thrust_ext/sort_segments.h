@@ -91,7 +91,8 @@ Positions top_k_segments(const thrust::execution_policy<Policy>& policy, Keys ke
                          const Segments& runs, std::int64_t k, Positions positions,
                          Order order = Order()) {
   THRUST_EXT_NVTX_RANGE();
-  return detail::top_of_each(policy, detail::iterator_of(keys), runs, k, positions, order);
+  return detail::select_of_each(policy, detail::iterator_of(keys), runs, detail::from_the_top{}, k,
+                                positions, order);
 }
 
 template <class Keys, class Segments, class Positions, class Order = direction<true>,
@@ -100,6 +101,31 @@ Positions top_k_segments(Keys keys, const Segments& runs, std::int64_t k, Positi
                          Order order = Order()) {
   return thrust_ext::top_k_segments(detail::policy_on<Segments, Keys, Positions>(), keys, runs, k,
                                     positions, order);
+}
+
+//! Writes, for each segment s, the position that `argsort_segments` puts at rank `ranks[s]`, or -1
+//! if the segment has no such rank. Returns the end of `positions`. The ranks are integers.
+//!
+//!     keys    3 1 2 5 4
+//!     counts  3 0 2     ranks 1 0 0   ->   2 -1 4
+//!
+//! Throws as `argsort_segments` does.
+template <class Policy, class Keys, class Segments, class Ranks, class Positions,
+          class Order = direction<false>, class = detail::index_t<Segments>>
+Positions nth_segments(const thrust::execution_policy<Policy>& policy, Keys keys,
+                       const Segments& runs, Ranks ranks, Positions positions,
+                       Order order = Order()) {
+  THRUST_EXT_NVTX_RANGE();
+  return detail::select_of_each(policy, detail::iterator_of(keys), runs, ranks, 1, positions,
+                                order);
+}
+
+template <class Keys, class Segments, class Ranks, class Positions, class Order = direction<false>,
+          class = detail::index_t<Segments>>
+Positions nth_segments(Keys keys, const Segments& runs, Ranks ranks, Positions positions,
+                       Order order = Order()) {
+  return thrust_ext::nth_segments(detail::policy_on<Segments, Keys, Ranks, Positions>(), keys, runs,
+                                  ranks, positions, order);
 }
 
 THRUST_EXT_NAMESPACE_END

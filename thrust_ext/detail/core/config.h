@@ -62,6 +62,10 @@
 #ifndef THRUST_EXT_TRACE
 #define THRUST_EXT_TRACE(path) static_cast<void>(0)
 #endif
+// The same for a kernel's fallbacks, with a name that is an identifier.
+#ifndef THRUST_EXT_TRACE_ON_GPU
+#define THRUST_EXT_TRACE_ON_GPU(path) static_cast<void>(0)
+#endif
 
 // With THRUST_CUB_WRAPPED_NAMESPACE there is no ::thrust.
 #ifdef THRUST_WRAPPED_NAMESPACE

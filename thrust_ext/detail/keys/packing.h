@@ -72,6 +72,11 @@ template <class Keys, class Order>
 struct packed_keys {
   Keys keys;
   key_packing<value_t<Keys>, Order> packing;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE std::uint64_t word(std::int64_t row, bit_span span) const {
+    return packing.word(detail::read(keys, row), span);
+  }
 };
 
 template <class Order, class Keys>

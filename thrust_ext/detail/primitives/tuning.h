@@ -78,6 +78,12 @@ inline constexpr int record_threads = 128;
 inline constexpr std::size_t largest_record = 256;
 inline constexpr std::size_t widest_packed_column = 32;
 
+//! For each thread of a block that spreads. Odd, against bank conflicts.
+inline constexpr int coarse_bins = 3;
+
+//! Counting within bins this full takes as long as merging.
+inline constexpr std::uint32_t crowded_bin = 40;
+
 }  // namespace gpu
 
 }  // namespace detail

@@ -1,11 +1,12 @@
-// The entries of the sorts within segments and of top-k, and their choice of system.
+// The entries of the sorts and selections within segments, and their choice of system.
 #pragma once
 
 #include <thrust_ext/detail/segments/view.h>
 #include <thrust_ext/detail/sort/host_segments.h>
-#include <thrust_ext/detail/sort/top_k.h>
+#include <thrust_ext/detail/sort/host_select.h>
+#include <thrust_ext/detail/sort/rank_table.h>
 #ifdef __CUDACC__
-#include <thrust_ext/detail/sort/cuda/top_k.cuh>
+#include <thrust_ext/detail/sort/cuda/select.cuh>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -39,26 +40,33 @@ void sort_each(const thrust::execution_policy<Policy>& policy, const Request& re
   }
 }
 
-template <class Executor, class Keys, class Order, class Table>
-void fill_top_table(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
+//! Returns false, having written nothing, if the job needs a whole sort.
+template <bool IsTop, class Executor, class Keys, class Order, class Table>
+bool select_ranks(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
+  if constexpr (is_host_executor_v<Executor>) {
+    detail::select_on_host<IsTop>(executor, keys, order, table);
+    return true;
+  } else {
+#ifdef __CUDACC__
+    if constexpr (key_traits<value_t<Keys>>::bits <= 128) {
+      return gpu::select_ranks<IsTop>(executor, keys, order, table);
+    }
+#endif
+    return false;
+  }
+}
+
+template <bool IsTop, class Executor, class Keys, class Order, class Table>
+void fill_rank_table(Executor& executor, const Keys& keys, const Order& order, const Table& table) {
   const std::int64_t n = table.segments.item_count();
   const std::int64_t entries = table.segments.segment_count() * table.k;
   if constexpr (is_radix_sortable_v<Order, value_t<Keys>>) {
-    if (n > 0 && table.k <= largest_selected_k &&
-        !detail::overlap_of(keys, n, table.positions, entries).exists) {
-      THRUST_EXT_TRACE("top k: selected");
-      if constexpr (is_host_executor_v<Executor>) {
-        detail::with_keys_at_hand(executor, keys, n, [&](const auto& stored) {
-          detail::select_top_k_on_host(executor, stored, order, table);
-        });
-      } else {
-#ifdef __CUDACC__
-        gpu::select_top_k(executor, keys, order, table);
-#endif
-      }
+    if (n > 0 && !detail::overlap_of(keys, n, table.positions, entries).exists &&
+        detail::select_ranks<IsTop>(executor, keys, order, table)) {
       return;
     }
   }
+
   detail::with_index_type(n, [&](auto index) {
     const auto permutation = detail::make_scratch<decltype(index)>(executor, n);
     detail::sort_within(executor,
@@ -69,26 +77,39 @@ void fill_top_table(Executor& executor, const Keys& keys, const Order& order, co
   });
 }
 
-template <class Policy, class Keys, class Segments, class Positions, class Compare>
-Positions top_of_each(const thrust::execution_policy<Policy>& policy, Keys keys,
-                      const Segments& runs, std::int64_t k, Positions positions,
-                      const Compare& compare) {
+//! Stands for the ranks of `top_k_segments`.
+struct from_the_top {};
+
+//! Writes the positions of k ranks of each segment, from its entry of `ranks` on.
+template <class Policy, class Keys, class Segments, class Ranks, class Positions, class Compare>
+Positions select_of_each(const thrust::execution_policy<Policy>& policy, Keys keys,
+                         const Segments& runs, [[maybe_unused]] Ranks ranks, std::int64_t k,
+                         Positions positions, const Compare& compare) {
+  constexpr bool is_top = std::is_same_v<Ranks, from_the_top>;
   constexpr bool has_sign = !std::is_unsigned_v<written_index_t<Positions>>;
   static_assert(has_sign,
                 "thrust_ext: positions must be signed integers, since a segment of "
-                "fewer than k items gets -1");
+                "too few items gets -1");
   using request_type = argsort_request<unwrapped_t<Keys>, unwrapped_t<Positions>>;
   if constexpr (has_sign && detail::require_reachable<Policy, segments_system_t<Segments>>() &&
+                detail::require_integers<std::conditional_t<is_top, int*, Ranks>>() &&
                 detail::require_sortable<request_type, Compare>()) {
     detail::require_size(runs.segment_count(), detail::non_negative("k", k));
     const request_type request =
         detail::make_argsort_request(keys, keys + runs.item_count(), positions);
-    const top_table<index_t<Segments>, unwrapped_t<Positions>> table{detail::index_for_items(runs),
-                                                                     request.indices, k};
+    const auto index = detail::index_for_items(runs);
     auto executor = detail::make_executor<Positions>(policy, !is_uniform_v<index_t<Segments>>);
+    const auto stored =
+        detail::make_scratch<std::int64_t>(executor, is_top ? 0 : runs.segment_count());
+    if constexpr (!is_top) {
+      executor.for_each(runs.segment_count(),
+                        store_rank<unwrapped_t<Ranks>>{detail::unwrap(ranks), stored.data()});
+    }
     if (k > 0) {
-      detail::fill_top_table(executor, request.keys, detail::as_order<value_t<Keys>>(compare),
-                             table);
+      detail::fill_rank_table<is_top>(executor, request.keys,
+                                      detail::as_order<value_t<Keys>>(compare),
+                                      rank_table<index_t<Segments>, unwrapped_t<Positions>>{
+                                          index, request.indices, k, stored.data()});
     }
   }
   return positions + (runs.segment_count() * k);

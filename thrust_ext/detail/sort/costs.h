@@ -14,12 +14,14 @@ constexpr int radix_passes(int bits) {
 }
 
 //! Fewer passes tell too few rows apart to be worth counting.
-inline constexpr int fewest_leading_passes = 3;
+inline constexpr int fewest_leading_passes = 2;
 inline constexpr int most_leading_passes = 64 / radix_pass_bits;
 
-//! For each number of passes less one, the sampled rows that tie with an earlier one after them.
+//! For each number of passes less one, the sampled rows that tie with earlier ones after them:
+//! with a few, or with a `crowd`.
 struct sampled_ties {
   std::uint32_t after[most_leading_passes];
+  std::uint32_t crowded[most_leading_passes];
 };
 
 struct radix_costs {
@@ -27,6 +29,17 @@ struct radix_costs {
   int bits;
   //! The key columns to gather for a row that has moved, or 0 if the keys move too.
   int gathered;
+  int known_bits = 64;  // of the leading word
+
+  int longest_lead() const {
+    return lesser(known_bits, (bits - 1) / radix_pass_bits * radix_pass_bits);
+  }
+
+  //! The sampled rows of a run that is too long for a tile.
+  std::uint32_t crowd() const {
+    return static_cast<std::uint32_t>(
+        larger<std::int64_t>(longest_spread_ties * sample_size() / rows, 3));
+  }
 
   //! Enough that a mean of one tie a row shows as 32 in the sample.
   std::int64_t sample_size() const {
@@ -39,15 +52,17 @@ struct radix_costs {
     const auto sampled = static_cast<double>(sample_size());
     double least = of_sorting(bits);
     int best = 0;
-    for (int lead = fewest_leading_passes * radix_pass_bits; lead < bits && lead <= 64;
+    for (int lead = fewest_leading_passes * radix_pass_bits; lead <= longest_lead();
          lead += radix_pass_bits) {
       const double found = sample.after[radix_passes(lead) - 1];
       const double ties = larger(2 * found * n / (sampled * sampled), std::ldexp(n, -lead));
-      const double cost = of_sorting(lead) + tie_search_cost + (tie_latency_rows / n) +
-                          (tie_doubling_cost * std::log2(1 + ties)) +
-                          (gather_cost * gathered * lesser(ties, 1.0));
-      // Where many of the sample tie, it cannot tell how long the runs are.
-      if (cost < least && found < sampled / 8) {
+      const double cost =
+          of_sorting(lead) + tie_search_cost + (tie_latency_rows / n) +
+          (ties > 2 * longest_short_segment ? spread_cost
+                                            : tie_doubling_cost * std::log2(1 + ties)) +
+          (gather_cost * gathered * lesser(ties, 1.0));
+      if (cost < least && ties < longest_spread_ties &&
+          sample.crowded[radix_passes(lead) - 1] < sampled / (2 * merged_ties_part)) {
         least = cost;
         best = lead;
       }

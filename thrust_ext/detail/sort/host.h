@@ -22,9 +22,8 @@ void sort_by_word(Executor& executor, const Packed& packed, bit_span span, Index
                   std::int64_t n) {
   const auto words = detail::make_scratch<Word>(executor, n);
   const auto pack = [&](Word* by_row) {
-    executor.for_each(n, [=](std::int64_t row) {
-      by_row[row] = static_cast<Word>(packed.packing.word(detail::read(packed.keys, row), span));
-    });
+    executor.for_each(
+        n, [=](std::int64_t row) { by_row[row] = static_cast<Word>(packed.word(row, span)); });
   };
   if (span.first == 0) {
     pack(words.data());

@@ -1,4 +1,4 @@
-// Sorting and selecting within segments on the CPU systems. A thread takes the segments that start
+// Sorting within segments on the CPU systems. A thread takes the segments that start
 // in its shares of the positions; long ones get the flat sort, on all threads.
 #pragma once
 
@@ -119,26 +119,6 @@ void sort_segments_on_host(Executor& executor, const Request& request, const Com
     });
     detail::apply_permutation(executor, request, permutation.data());
   });
-}
-
-template <class Executor, class Keys, class Order, class Table>
-void select_top_k_on_host(Executor& executor, const Keys& keys, const Order& order,
-                          const Table& table) {
-  const compare_rows<Keys, Order> less{keys, order};
-  table.fill_empty(executor);
-  detail::for_each_filled_segment(
-      executor, table.segments, [&](std::int64_t segment, std::int64_t first, std::int64_t last) {
-        std::int64_t best[largest_selected_k] = {};
-        const std::int64_t count = lesser(table.k, last - first);
-        for (std::int64_t row = first; row < last; ++row) {
-          if (row - first < count || less(row, best[count - 1])) {
-            detail::insert_row(best, best + lesser(row - first, count - 1), row, less);
-          }
-        }
-        for (std::int64_t rank = 0; rank < count; ++rank) {
-          table.write(segment, last - first, rank, best[rank]);
-        }
-      });
 }
 
 }  // namespace detail

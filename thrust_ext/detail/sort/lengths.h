@@ -74,14 +74,36 @@ THRUST_EXT_HOST_DEVICE constexpr std::int64_t tile_rows(int each, int threads = 
   return std::int64_t{each} * threads;
 }
 
-//! The list that takes a segment which is not short, if a thread holds `each` rows.
-THRUST_EXT_HOST_DEVICE constexpr int tile_class(std::int64_t length, int each) {
-  int found = 0;
-  while (found + 1 < tile_classes && length > gpu::tile_rows(each, 32 << found)) {
-    ++found;
+//! Lists below this one hold whole segments, for blocks of `32 << list` threads. This one holds
+//! segments that may have several tiles.
+inline constexpr int split_list = tile_classes;
+
+//! Which list takes a segment that is not short.
+struct tile_rule {
+  int each;           // rows a thread
+  unsigned classes;   // a bit for each list of whole segments that is in use
+  std::int64_t size;  // of a tile in the `split_list`
+
+  THRUST_EXT_HOST_DEVICE int list_of(std::int64_t length) const {
+    int found = 0;
+    while (found < split_list &&
+           (((classes >> found) & 1) == 0 || length > gpu::tile_rows(each, 32 << found))) {
+      ++found;
+    }
+    return found;
   }
-  return found;
-}
+
+  //! The most tiles that a list can get from `n` rows.
+  std::int64_t most_tiles(int list, std::int64_t n) const {
+    const int below = ::cuda::std::bit_width(classes & ((1U << list) - 1));
+    const std::int64_t shortest =
+        1 + (below == 0 ? longest_short_segment : gpu::tile_rows(each, 16 << below));
+    if (list < split_list) {
+      return ((classes >> list) & 1) != 0 ? n / shortest : 0;
+    }
+    return n < shortest ? 0 : (n / shortest) + (n / size);
+  }
+};
 
 //! One block's part of a segment.
 struct sort_tile {
@@ -124,29 +146,28 @@ struct tile_list {
     if (listed != nullptr) {
       return listed[i];
     }
-    const std::int64_t first = (i / tiles_each) * length;
-    return {first, length, first, i % tiles_each};
+    const std::uint32_t segment = tiles_each == 1 ? i : i / tiles_each;
+    return {segment * length, length, segment * length, i - (segment * tiles_each)};
   }
 };
 
 //! The work of a sort within segments, but for its giants.
 struct tile_plan {
-  int each;
+  tile_rule rule;
   start_bitmap short_segments{};
-  tile_list lists[tile_classes] = {};
+  tile_list lists[split_list + 1] = {};
   std::int64_t merged_rows = 0;  // in segments of several tiles
   std::int64_t longest = 0;
-
-  THRUST_EXT_HOST_DEVICE std::int64_t tile_size() const { return gpu::tile_rows(each); }
 };
 
-inline tile_plan plan_equal_segments(std::int64_t count, std::int64_t length, int each) {
-  tile_plan plan{each};
-  const std::int64_t tiles = ::cuda::ceil_div(length, plan.tile_size());
-  plan.lists[gpu::tile_class(length, each)] = {nullptr, count * tiles, length,
-                                               static_cast<std::uint32_t>(tiles)};
+inline tile_plan plan_equal_segments(std::int64_t count, std::int64_t length,
+                                     const tile_rule& rule) {
+  tile_plan plan{rule};
+  const int list = rule.list_of(length);
+  const std::int64_t tiles = list == split_list ? ::cuda::ceil_div(length, rule.size) : 1;
+  plan.lists[list] = {nullptr, count * tiles, length, static_cast<std::uint32_t>(tiles)};
   plan.merged_rows = tiles > 1 ? count * length : 0;
-  plan.longest = length;
+  plan.longest = tiles > 1 ? length : 0;
   return plan;
 }
 

@@ -15,8 +15,8 @@ inline constexpr int host_digit_bits = 8;
 //! One CPU thread sorts a segment up to this long, starting with insertion into short shares.
 inline constexpr std::int64_t longest_serial_segment = 1 << 15;
 inline constexpr std::int64_t longest_insertion = 16;
-//! A larger k is taken from a whole sort. On a GPU each lane of a warp holds one of the best.
-inline constexpr int largest_selected_k = 32;
+//! A CPU thread keeps up to this many best rows on its stack.
+inline constexpr int most_rows_on_stack = 128;
 
 namespace gpu {
 
@@ -39,17 +39,30 @@ inline constexpr std::int64_t range_sample_size = 2048;
 //! What one pass of CUB's radix sort takes.
 inline constexpr int radix_pass_bits = 8;
 
-//! Up to about here CUB sorts narrow keys in one block, and into the other buffer.
-inline constexpr std::int64_t longest_one_block_radix = 4096;
+//! Up to here tiles and their merges take fewer launches than a radix sort of any keys.
+inline constexpr std::int64_t most_rows_to_merge = 11 << 10;
 
 //! Short segments are ranked many to a block, by counting within shares and then merging those.
 inline constexpr int longest_short_segment = 128;
 inline constexpr int counted_share = 16;
 inline constexpr int window_threads = 256;
 
-//! Longer ones get blocks of one warp, two, four or, as many as it takes, eight.
+//! Longer ones get a block of 1, 2, 4 or more warps. Some builds allow only 8; see config.h.
+#ifdef THRUST_EXT_KEEPS_ALL_REGISTERS
 inline constexpr int tile_classes = 4;
-inline constexpr int merge_threads = 32 << (tile_classes - 1);
+#else
+inline constexpr int tile_classes = 6;
+#endif
+inline constexpr int most_tile_threads = 32 << (tile_classes - 1);
+inline constexpr int merge_threads = 256;
+//! Below this a launch costs more than idle threads do, so only every third class is used.
+inline constexpr std::int64_t fewest_rows_for_all_classes = 1 << 21;
+//! A grid has up to this many threads for each processor, and strides over any further tiles.
+inline constexpr int grid_threads = 16384;
+inline constexpr int unknown_grid_threads = 2048;
+//! From here on long segments are merged many shares at a time, from tiles of this block size.
+inline constexpr std::int64_t fewest_rows_for_many_ways = 1 << 22;
+inline constexpr int many_way_threads = 512;
 //! Odd, against bank conflicts, and few enough that a tile takes under 32 KiB.
 template <class Element>
 inline constexpr int merge_items = sizeof(Element) <= 8    ? 11
@@ -59,17 +72,34 @@ inline constexpr int merge_items = sizeof(Element) <= 8    ? 11
 inline constexpr std::int64_t fewest_rows_to_split_first = 1 << 22;
 //! From here on a radix sort of one segment fills the device, and beats merging.
 inline constexpr std::int64_t shortest_giant = 1 << 22;
-//! A warp selects from a tile of so many times `merge_threads` rows, and joins `top_fan` tiles.
-inline constexpr int fewest_selected = 4;
-inline constexpr int most_selected = 64;
-inline constexpr std::int64_t selecting_warps = 4096;
-inline constexpr int top_fan = 32;
+//! A selection splits long segments into about this many tiles in all, within these sizes.
+inline constexpr std::int64_t selecting_blocks = 1024;
+inline constexpr std::int64_t shortest_selected_tile = 1 << 12;
+inline constexpr std::int64_t longest_selected_tile = 1 << 18;
+//! A thread selects from about this many rows; from a quarter of that in a small call.
+inline constexpr int selected_rows = 64;
+//! A few best rows are selected from equal segments of this length on.
+inline constexpr int shortest_selected_row = 48;
+//! Most selections leave only this many rows a thread to sort.
+inline constexpr int few_spread_rows = 3;
+//! One block joins the best rows of this many tiles.
+inline constexpr int top_fan = 64;
+//! A sample takes this many neighbours at a time, which share a memory sector.
+inline constexpr int sampled_piece = 8;
 
 //! Below this, keys of over 32 bits are merged.
 inline constexpr std::int64_t fewest_rows_for_wide_words = 1 << 19;
 //! Below these, keys of over 64 bits are: always, or if their leading bits tie too much.
 inline constexpr std::int64_t fewest_rows_to_refine = 3 << 18;
 inline constexpr std::int64_t fewest_rows_for_many_words = 1 << 22;
+//! Longer runs of ties are unlikely to fit a tile.
+inline constexpr int longest_spread_ties = 8000;
+//! A map to quantiles has 2^this straight pieces, and is fitted to a sample of this size.
+inline constexpr int quantile_bits = 12;
+inline constexpr int quantile_sample = 1 << 16;
+//! Sorting by quantiles is tried first, unless it would cost more than sorting this many bits.
+inline constexpr int bits_worth_quantiles = 48;
+inline constexpr std::int64_t fewest_rows_for_quantiles = 1 << 22;
 //! Ties that span several tiles may take up this part of the rows.
 inline constexpr std::int64_t merged_ties_part = 8;
 
@@ -77,7 +107,8 @@ inline constexpr std::int64_t merged_ties_part = 8;
 inline constexpr double narrow_pass_cost = 0.8;
 inline constexpr double copy_back_cost = 0.65;
 inline constexpr double gather_cost = 2.5;
-inline constexpr double tie_search_cost = 0.5;
+inline constexpr double tie_search_cost = 0.3;
+inline constexpr double spread_cost = 1.4;
 inline constexpr double tie_doubling_cost = 0.5;
 //! The launches and waits that ties need take as long as one pass over this many rows.
 inline constexpr double tie_latency_rows = 5e6;

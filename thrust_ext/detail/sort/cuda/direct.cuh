@@ -51,8 +51,7 @@ direct_plan plan_direct_sort(const code_ranges<Key>& ranges, std::int64_t n, boo
   }
   // A small sort costs its launches, and merging needs one for each doubling of the smallest tile.
   const std::int64_t tile = gpu::tile_rows(merge_items<uint4>);
-  const bool takes_one_block = sizeof(Key) <= 4 && n > tile && n <= longest_one_block_radix;
-  plan.merges = (n <= tile << gpu::radix_passes(plan.bits) && !takes_one_block) ||
+  plan.merges = n <= larger(tile << gpu::radix_passes(plan.bits), most_rows_to_merge) ||
                 (plan.may_hold_nan && n < fewest_rows_to_find_ranges<Key>);
   return plan;
 }
@@ -70,7 +69,7 @@ struct leading_code {
   int unused_bits;
 
   __device__ std::uint64_t operator()(std::int64_t row) const {
-    return detail::key_code<Descending>(keys[row]) << unused_bits;
+    return std::uint64_t{detail::key_code<Descending>(keys[row])} << unused_bits;
   }
 };
 
@@ -79,8 +78,8 @@ template <class Key>
 struct leads_differ {
   int trailing_bits;
 
-  __host__ __device__ bool operator()(std::int64_t /*position*/, std::uint64_t a,
-                                      std::uint64_t b) const {
+  __host__ __device__ bool operator()(std::int64_t /*position*/, unsigned_t<sizeof(Key)> a,
+                                      unsigned_t<sizeof(Key)> b) const {
     const bool are_zero = is_real_v<Key> && ((a | b) << 1) >> (trailing_bits + 1) == 0;
     return (a ^ b) >> trailing_bits != 0 && !are_zero;
   }
@@ -113,6 +112,23 @@ void radix_sort_in_place(gpu_executor executor, Key* keys, Payload* payload, std
   }
 }
 
+//! Sorts by the low `bits` as ties.cuh does, or returns false.
+template <bool Descending, class Key, class... Payload>
+bool sort_by_lead(const gpu_executor& executor, int bits, std::int64_t n, std::int64_t measured,
+                  Key* keys, Payload*... payload) {
+  const auto sort_lead = [&](const gpu_executor& inner, int lead, const start_bitmap& changes) {
+    auto* const values = detail::first_of(payload..., static_cast<cub::NullType*>(nullptr));
+    gpu::radix_sort_in_place<Descending>(inner, keys, values, n, measured, bits - lead, bits);
+    detail::mark_changes(inner, reinterpret_cast<unsigned_t<sizeof(Key)>*>(keys),
+                         leads_differ<Key>{bits - lead}, changes);
+  };
+  return gpu::sort_by_lead_and_ties(
+      executor, {n, bits, 0}, leading_code<Descending, Key>{keys, 64 - bits}, sort_lead, [&] {
+        return carried_rows<::cuda::std::tuple<Key*, Payload*...>, direction<Descending>>{
+            {keys, payload...}, {}};
+      });
+}
+
 //! Sorts `keys` in place, and with them at most one column of words.
 template <bool Descending, class Key, class... Payload>
 void sort_in_place(const gpu_executor& executor, const direct_plan& plan, std::int64_t n, Key* keys,
@@ -133,25 +149,15 @@ void sort_in_place(const gpu_executor& executor, const direct_plan& plan, std::i
     executor.trace("sort: shifted keys");
     executor.for_each(n, add_in_place<word>{words, shift});
   }
-  const auto sort_bits = [&](const gpu_executor& inner, int count) {
-    auto* const values = detail::first_of(payload..., static_cast<cub::NullType*>(nullptr));
-    gpu::radix_sort_in_place<Descending>(inner, keys, values, n, all, plan.bits - count, plan.bits);
-  };
   bool is_sorted = n == 0;
-  if constexpr (sizeof(Key) == 8) {
-    const auto sort_lead = [&](const gpu_executor& inner, int lead, const start_bitmap& changes) {
-      sort_bits(inner, lead);
-      detail::mark_changes(inner, words, leads_differ<Key>{plan.bits - lead}, changes);
-    };
-    is_sorted = is_sorted ||
-                (plan.may_wait &&
-                 gpu::sort_by_lead_and_ties(executor, {n, plan.bits, 0},
-                                            leading_code<Descending, Key>{keys, 64 - plan.bits},
-                                            sort_lead, [&] { return rows; }));
+  if constexpr (sizeof(Key) >= 4) {
+    is_sorted = is_sorted || (plan.may_wait && gpu::sort_by_lead<Descending>(
+                                                   executor, plan.bits, n, all, keys, payload...));
   }
   if (!is_sorted) {
     executor.trace("sort: all bits");
-    sort_bits(executor, plan.bits);
+    auto* const values = detail::first_of(payload..., static_cast<cub::NullType*>(nullptr));
+    gpu::radix_sort_in_place<Descending>(executor, keys, values, n, all, 0, plan.bits);
   }
   if constexpr (!is_real_v<Key>) {
     executor.for_each(shift != 0 ? n : 0, add_in_place<word>{words, static_cast<word>(-shift)});

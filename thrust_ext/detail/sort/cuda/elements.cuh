@@ -5,6 +5,7 @@
 // check that they lose no element, and set a flag if they would.
 #pragma once
 
+#include <thrust_ext/detail/primitives/spread/scale.h>
 #include <thrust_ext/detail/sort/request.h>
 #include <thrust_ext/detail/primitives/rows/cuda/records.cuh>
 
@@ -107,6 +108,7 @@ struct carried_rows {
   using element = typename layout::record;
   static constexpr bool has_known_order = is_radix_sortable_v<Compare, key>;
   static constexpr bool is_carried = true;
+  static constexpr bool has_wide_index = false;
   static constexpr bool has_short_number = has_known_order && key_traits<key>::bits <= 96;
 
   Columns columns;
@@ -172,6 +174,7 @@ struct numbered_rows {
   using key = value_t<Keys>;
   static constexpr bool has_known_order = is_radix_sortable_v<Compare, key>;
   static constexpr bool is_carried = false;
+  static constexpr bool has_wide_index = sizeof(Index) > 4;
   using held_key = std::conditional_t<has_known_order, packed_number_t<key>, key>;
   static constexpr bool has_key = key_fits_element_v<held_key, Index>;
   static constexpr bool has_short_number =
@@ -213,8 +216,30 @@ struct numbered_rows {
   }
 };
 
+template <class Key>
+using code_t = std::conditional_t<(key_traits<Key>::bits > 64), uint128,
+                                  unsigned_t<(key_traits<Key>::bits > 32 ? 8 : 4)>>;
+
+//! A packed key as one code, moved so that the middle of its values is the `middle_code`.
+template <class Key>
+__device__ code_t<Key> centred(const packed_number_t<Key>& number) {
+  using code = code_t<Key>;
+  auto all = static_cast<code>(number.pair(0));
+  if constexpr (sizeof(code) > 8) {
+    all |= code{number.pair(2)} << 64;
+  }
+  return all + (detail::middle_code<code>() - (code{1} << (key_traits<Key>::bits - 1)));
+}
+
+//! Whether the tiles of these rows are spread, and not merged.
 template <class Rows>
-inline constexpr int rows_per_thread = merge_items<typename Rows::element>;
+inline constexpr bool spreads_v =
+    Rows::has_short_number && key_traits<typename Rows::key>::bits <= 64 && !Rows::has_wide_index;
+
+template <class Rows>
+inline constexpr int rows_per_thread = lesser(
+    merge_items<typename Rows::element>,
+    merge_items<std::conditional_t<spreads_v<Rows>, coded_row<code_t<typename Rows::key>>, char>>);
 
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

@@ -9,11 +9,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Rows>
+template <class Rows, int Each = rows_per_thread<Rows>>
 class merge_block {
  public:
   using element = typename Rows::element;
-  static constexpr int each = rows_per_thread<Rows>;
+  static constexpr int each = Each;
 
   static launch_shape shape(int threads) {
     return {threads,

@@ -8,7 +8,7 @@
 
 #include <thrust_ext/detail/core/search.h>
 #include <thrust_ext/detail/sort/lengths.h>
-#include <thrust_ext/detail/sort/cuda/merge_block.cuh>
+#include <thrust_ext/detail/sort/cuda/spread_tiles.cuh>
 #include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -154,23 +154,50 @@ struct store_unless_broken {
   }
 };
 
+//! For a sort of `n` rows in all, whose split segments have tiles for blocks of `threads`.
+template <class Rows>
+tile_rule tile_rule_for(std::int64_t n, int threads = merge_threads) {
+  unsigned classes = (2 * merge_threads / warp_size) - 1;
+  if constexpr (spreads_v<Rows>) {
+    const unsigned largest = gpu::most_threads(gpu::spread_shape<Rows>) / warp_size;
+    classes = n < fewest_rows_for_all_classes ? largest | (largest / 8) : (2 * largest) - 1;
+  }
+  return {rows_per_thread<Rows>, classes, gpu::tile_rows(rows_per_thread<Rows>, threads)};
+}
+
+//! Completes the segments of one tile, and leaves the sorted tiles of the others in `out`.
+template <class Rows>
+void enqueue_tiles(const gpu_executor& executor, const Rows& rows, const tile_plan& plan,
+                   typename Rows::element* out, [[maybe_unused]] std::uint32_t* broken) {
+  for (int k = split_list; k >= 0; --k) {
+    const int threads =
+        k == split_list ? static_cast<int>(plan.rule.size / plan.rule.each) : warp_size << k;
+    if (plan.lists[k].count == 0) {
+      continue;
+    }
+    executor.trace("sort: tiles");
+    if constexpr (spreads_v<Rows>) {
+      gpu::launch_on_tiles(executor, spread_tiles<Rows>, plan.lists[k],
+                           gpu::spread_shape<Rows>(threads), rows, out);
+    } else {
+      executor.launch(sort_tiles<Rows>, plan.lists[k].count, merge_block<Rows>::shape(threads),
+                      rows, plan.lists[k], out, broken);
+    }
+  }
+}
+
 //! Sorts the plan's tiles, which for rows that are stored late are those of one segment.
 template <class Rows>
 void enqueue_merge_sort(gpu_executor executor, const Rows& rows, const tile_plan& plan,
                         std::uint32_t* broken = nullptr) {
   auto* from = executor.take<typename Rows::element>(plan.merged_rows);
   auto* to = executor.take<typename Rows::element>(plan.merged_rows);
-  for (int k = 0; k < tile_classes; ++k) {
-    if (plan.lists[k].count > 0) {
-      executor.trace("sort: tiles");
-      executor.launch(sort_tiles<Rows>, plan.lists[k].count,
-                      merge_block<Rows>::shape(warp_size << k), rows, plan.lists[k], from, broken);
-    }
-  }
-  const tile_list& tiles = plan.lists[tile_classes - 1];
+  gpu::enqueue_tiles(executor, rows, plan, from, broken);
+
+  const tile_list& tiles = plan.lists[split_list];
   const bool splits_first = plan.merged_rows >= fewest_rows_to_split_first;
   auto* const splits = executor.take<std::int64_t>(splits_first ? tiles.count : 0);
-  for (std::int64_t share = 1; share * plan.tile_size() < plan.longest; share *= 2) {
+  for (std::int64_t share = 1; share * plan.rule.size < plan.longest; share *= 2) {
     executor.trace("sort: merge");
     executor.for_each(splits_first ? tiles.count : 0,
                       split_tile<Rows>{rows, tiles, share, from, splits});
@@ -186,8 +213,10 @@ void enqueue_merge_sort(gpu_executor executor, const Rows& rows, const tile_plan
 template <class Rows>
 void enqueue_merge_sort(const gpu_executor& executor, const Rows& rows, std::int64_t n,
                         std::uint32_t* broken = nullptr) {
-  gpu::enqueue_merge_sort(executor, rows, gpu::plan_equal_segments(1, n, rows_per_thread<Rows>),
-                          broken);
+  gpu::enqueue_merge_sort(
+      executor, rows,
+      gpu::plan_equal_segments(1, n, gpu::tile_rule_for<Rows>(fewest_rows_for_all_classes)),
+      broken);
 }
 
 struct report_no_order {

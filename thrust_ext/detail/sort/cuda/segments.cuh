@@ -1,8 +1,9 @@
 // Sorts within segments on the GPU, each by the method for its length: short ones many to a block,
-// longer ones by merging tiles, and giants by the flat sort.
+// longer ones in tiles, which are merged if there are several, and giants by the flat sort.
 #pragma once
 
 #include <thrust_ext/detail/index/uniform.h>
+#include <thrust_ext/detail/sort/cuda/many_ways.cuh>
 #include <thrust_ext/detail/sort/cuda/sort.cuh>
 
 #include <optional>
@@ -11,54 +12,72 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
+//! Segments as the survey takes them. As a function object it only fills in their starts.
 template <class Segments>
-struct copy_start_word {
+struct indexed_runs {
   Segments segments;
-  std::uint32_t* words;
+  start_bitmap starts;
 
-  __device__ void operator()(std::int64_t word) const {
-    words[word] = segments.template starts_at<32>(word * 32).bits;
+  __device__ std::uint32_t word(std::int64_t number) const {
+    const std::uint32_t bits = segments.template starts_at<32>(number * 32).bits;
+    starts.words[number] = bits;
+    return bits & static_cast<std::uint32_t>(low_bits(
+                      static_cast<int>(lesser<std::int64_t>(starts.size - (number * 32), 32))));
   }
+
+  __device__ std::int64_t length_from(std::int64_t start) const {
+    return segments.offset(segments.segment_of(start) + 1) - start;
+  }
+
+  __device__ void operator()(std::int64_t number) const { word(number); }
 };
 
-//! The work of a sort within segments. Waits to learn their lengths if it may, unless those are
-//! equal.
+//! The work of a sort within segments. Equal ones are short only below `shortest_tile`.
 template <class Segments>
 class segment_plan {
  public:
-  segment_plan(gpu_executor& executor, const Segments& segments, int each,
-               std::int64_t giant_length)
-      : bitmap_(executor, are_equal_and_long(segments) ? 0 : segments.item_count()),
-        tiles{each, bitmap_.bits()} {
-    const start_bitmap starts = bitmap_.bits();
-    executor.for_each(start_bitmap::words_for(starts.size),
-                      copy_start_word<Segments>{segments, starts.words});
+  segment_plan(gpu_executor& executor, const Segments& segments, const tile_rule& rule,
+               std::int64_t giant_length, int shortest_tile = longest_short_segment + 1)
+      : bitmap_(executor, is_uniform_v<Segments> && segments.longest() >= shortest_tile
+                              ? 0
+                              : segments.item_count()),
+        tiles{rule, bitmap_.bits()} {
+    const indexed_runs<Segments> runs{segments, bitmap_.bits()};
     const std::int64_t length = segments.longest();
     if constexpr (!is_uniform_v<Segments>) {
-      const auto& found = survey_.emplace(executor, starts, each, giant_length);
+      const auto& found = survey_.emplace(executor, runs, rule, giant_length);
       tiles = found.plan;
       giants = found.giants;
     } else if (length >= giant_length) {
       for (std::int64_t first = 0; first < segments.item_count(); first += length) {
         giants.push_back({first, length});
       }
-    } else if (are_equal_and_long(segments)) {
-      tiles = gpu::plan_equal_segments(segments.segment_count(), length, each);
+    } else if (length >= shortest_tile) {
+      tiles = gpu::plan_equal_segments(segments.segment_count(), length, rule);
+    } else {
+      executor.for_each(start_bitmap::words_for(runs.starts.size), runs);
     }
   }
 
  private:
-  static bool are_equal_and_long(const Segments& segments) {
-    return is_uniform_v<Segments> && segments.longest() > longest_short_segment;
-  }
-
   scratch_bitmap<gpu_executor> bitmap_;
-  std::optional<length_survey<>> survey_;
+  std::optional<length_survey> survey_;
 
  public:  // NOLINT(readability-redundant-access-specifiers): these are made from the members above
   tile_plan tiles;
   std::vector<giant_segment> giants;
 };
+
+template <class Rows>
+tile_rule segment_rule_for(std::int64_t n) {
+  if constexpr (spreads_v<Rows>) {
+    if (n >= fewest_rows_for_many_ways) {
+      return gpu::tile_rule_for<Rows>(n,
+                                      gpu::most_threads(gpu::spread_shape<Rows>, many_way_threads));
+    }
+  }
+  return gpu::tile_rule_for<Rows>(n);
+}
 
 //! Sorts all segments of `n` rows but the giants.
 template <class Rows>
@@ -66,17 +85,24 @@ void enqueue_tile_sorts(const gpu_executor& executor, const Rows& rows, std::int
                         const tile_plan& plan) {
   gpu::with_order_check(executor, rows, n, [&](const gpu_executor& inner, std::uint32_t* broken) {
     gpu::enqueue_short_sort(inner, rows, plan.short_segments, broken);
+    if constexpr (spreads_v<Rows>) {
+      if (n >= fewest_rows_for_many_ways) {
+        gpu::enqueue_many_way_sort(inner, rows, plan);
+        return;
+      }
+    }
     gpu::enqueue_merge_sort(inner, rows, plan, broken);
   });
 }
 
 template <class Order, class Keys>
 auto ranges_of_giants(gpu_executor& executor, const Keys& keys,
-                      const std::vector<giant_segment>& giants) {
+                      const std::vector<giant_segment>& giants, bool may_sort_directly) {
   std::vector<code_ranges<value_t<Keys>>> ranges;
   for (const giant_segment& giant : giants) {
     THRUST_EXT_TRACE("sort: giant");
-    ranges.push_back(gpu::ranges_worth_finding<Order>(executor, keys + giant.first, giant.length));
+    ranges.push_back(gpu::ranges_worth_finding<Order>(executor, keys + giant.first, giant.length,
+                                                      may_sort_directly));
   }
   return ranges;
 }
@@ -86,9 +112,11 @@ template <class Request, class Order, class Segments>
 void sort_carried_segments(gpu_executor& executor, const Request& request, const Order& order,
                            const Segments& segments) {
   const carried_rows<decltype(request.columns()), Order> rows{request.columns(), order};
-  const segment_plan<Segments> plan(executor, segments,
-                                    rows_per_thread<std::decay_t<decltype(rows)>>, shortest_giant);
-  const auto ranges = gpu::ranges_of_giants<Order>(executor, request.keys, plan.giants);
+  const segment_plan<Segments> plan(
+      executor, segments, gpu::segment_rule_for<std::decay_t<decltype(rows)>>(request.size),
+      shortest_giant);
+  const auto ranges = gpu::ranges_of_giants<Order>(executor, request.keys, plan.giants,
+                                                   may_sort_directly_v<Request>);
   executor.reserve([&](const gpu_executor& inner) {
     gpu::enqueue_tile_sorts(inner, rows, request.size, plan.tiles);
     for (std::size_t k = 0; k < ranges.size(); ++k) {
@@ -104,11 +132,11 @@ template <class Index, class Request, class Compare, class Segments>
 void sort_numbered_segments(gpu_executor& executor, const Request& request, const Compare& compare,
                             const Segments& segments) {
   using rows = numbered_rows<decltype(Request::keys), Index, Compare>;
-  const segment_plan<Segments> plan(executor, segments, rows_per_thread<rows>,
+  const segment_plan<Segments> plan(executor, segments, gpu::segment_rule_for<rows>(request.size),
                                     rows::has_known_order ? shortest_giant : INT64_MAX);
   [[maybe_unused]] std::vector<code_ranges<value_t<decltype(Request::keys)>>> ranges;
   if constexpr (rows::has_known_order) {
-    ranges = gpu::ranges_of_giants<Compare>(executor, request.keys, plan.giants);
+    ranges = gpu::ranges_of_giants<Compare>(executor, request.keys, plan.giants, false);
   }
   const auto sort = [&](const gpu_executor& inner, Index* permutation) {
     gpu::enqueue_tile_sorts(inner, rows{{request.keys, compare}, permutation}, request.size,

@@ -94,13 +94,14 @@ void enqueue_coded_sort(const gpu_executor& executor, const Request& request,
 }
 
 template <class Order, class Keys>
-code_ranges<value_t<Keys>> ranges_worth_finding(gpu_executor& executor, Keys keys, std::int64_t n) {
+code_ranges<value_t<Keys>> ranges_worth_finding(gpu_executor& executor, Keys keys, std::int64_t n,
+                                                bool may_sort_directly) {
   using key = value_t<Keys>;
   if (n < fewest_rows_to_find_ranges<key> || !executor.may_wait()) {
     return detail::full_ranges<key>();
   }
-  // A lone float column is always read, to learn whether it has NaNs.
-  if (n >= fewest_rows_to_sample && !is_real_v<key>) {
+  // Floats that are sorted where they lie are always read, to learn whether they have NaNs.
+  if (n >= fewest_rows_to_sample && !(is_real_v<key> && may_sort_directly)) {
     const key_packing<key, Order> sampled(
         detail::find_ranges<Order>(executor, keys, n, {n / range_sample_size}));
     // Keys of several words must also fill the leading one, or sorting by that would leave ties.
@@ -124,7 +125,8 @@ void sort_rows(gpu_executor& executor, const Request& request, const Compare& co
       if constexpr (!std::is_same_v<Hint, no_hint>) {
         return detail::ranges_within<key, Compare>(hint.least, hint.greatest);
       } else {
-        return gpu::ranges_worth_finding<Compare>(executor, request.keys, request.size);
+        return gpu::ranges_worth_finding<Compare>(executor, request.keys, request.size,
+                                                  may_sort_directly_v<Request>);
       }
     }();
     executor.reserve([&](const gpu_executor& inner) {

@@ -1,12 +1,10 @@
-// From a bit for each start to the tiles of the segments that are not short.
+// From the starts of some segments to the tiles of those that are not short.
 #pragma once
 
-#include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/sort/lengths.h>
 #include <thrust_ext/detail/system/cuda/executor.cuh>
 
-#include <cub/device/device_scan.cuh>
-#include <cuda/functional>
+#include <cub/util_ptx.cuh>
 
 #include <vector>
 
@@ -21,109 +19,98 @@ struct giant_segment {
 
 struct survey_counts {
   using count = unsigned long long;
-
-  count tiles[tile_classes];
+  count tiles[split_list + 1];
   count merged_rows;
   count longest;
   count giants;
 };
 
 struct survey_lists {
-  sort_tile* tiles[tile_classes];
+  sort_tile* tiles[split_list + 1];
   giant_segment* giants;
   survey_counts* counts;
 };
 
-struct last_start_in_word {
-  start_bitmap starts;
-
-  __host__ __device__ std::int64_t operator()(std::int64_t word) const {
-    const std::uint32_t bits = starts.word<true>(word);
-    return bits == 0 ? 0 : (word * 32) + 31 - ::cuda::std::countl_zero(bits);
-  }
-};
-
-//! A thread to a word, whose first start ends a segment. Its warp lists that one's tiles.
-template <class Lists>
+//! A thread to a word of starts, of which only the last can begin a segment that is not short. Its
+//! warp lists that one's tiles. `runs.word(number)` fills in a word and returns it, and
+//! `runs.length_from(start)` may be any short length if the segment is short.
+template <class Runs>
 __global__ void __launch_bounds__(window_threads)
-    list_tiles(start_bitmap starts, const std::int64_t* last_starts, int each,
-               std::int64_t giant_length, Lists lists) {
+    list_tiles(Runs runs, tile_rule rule, std::int64_t giant_length, survey_lists lists) {
   using count = survey_counts::count;
-  const std::int64_t word = thread_index() + 1;
-  const std::uint32_t bits = word <= starts.size / 32 ? starts.word<true>(word) : 0;
+  const std::uint32_t bits = thread_index() * 32 < runs.starts.size ? runs.word(thread_index()) : 0;
   sort_tile own{};
   if (bits != 0) {
-    own.first = last_starts[word - 1];
-    own.length = (word * 32) + ::cuda::std::countr_zero(bits) - own.first;
+    own.first = (thread_index() * 32) + 31 - ::cuda::std::countl_zero(bits);
+    own.length = runs.length_from(own.first);
   }
-  const std::int64_t size = gpu::tile_rows(each);
+
   bool spans_tiles = false;
   if (own.length >= giant_length) {
     lists.giants[::atomicAdd(&lists.counts->giants, count{1})] = {own.first, own.length};
-  } else if (own.length > size) {
-    spans_tiles = true;
-    own.slot = static_cast<std::int64_t>(
-        ::atomicAdd(&lists.counts->merged_rows, static_cast<count>(own.length)));
-    own.number = static_cast<std::int64_t>(
-        ::atomicAdd(lists.counts->tiles + (tile_classes - 1),
-                    static_cast<count>(::cuda::ceil_div(own.length, size))));
-    ::atomicMax(&lists.counts->longest, static_cast<count>(own.length));
   } else if (own.length > longest_short_segment) {
+    const int list = rule.list_of(own.length);
+    spans_tiles = list == split_list && own.length > rule.size;
 #pragma unroll
-    for (int k = 0; k < tile_classes; ++k) {
-      if (k == gpu::tile_class(own.length, each)) {
+    for (int k = 0; k <= split_list; ++k) {
+      if (k == list && !spans_tiles) {
         lists.tiles[k][::atomicAdd(lists.counts->tiles + k, count{1})] = own;
       }
     }
   }
+  if (spans_tiles) {
+    own.slot = static_cast<std::int64_t>(
+        ::atomicAdd(&lists.counts->merged_rows, static_cast<count>(own.length)));
+    own.number = static_cast<std::int64_t>(
+        ::atomicAdd(lists.counts->tiles + split_list,
+                    static_cast<count>(::cuda::ceil_div(own.length, rule.size))));
+    ::atomicMax(&lists.counts->longest, static_cast<count>(own.length));
+  }
+
   for (unsigned left = __ballot_sync(all_lanes, spans_tiles); left != 0; left &= left - 1) {
     sort_tile tile = cub::ShuffleIndex<warp_size>(own, ::cuda::std::countr_zero(left), all_lanes);
-    sort_tile* const listed = lists.tiles[tile_classes - 1] + tile.number;
-    for (tile.number = lane_index(); tile.number * size < tile.length; tile.number += warp_size) {
+    sort_tile* const listed = lists.tiles[split_list] + tile.number;
+    for (tile.number = lane_index(); tile.number * rule.size < tile.length;
+         tile.number += warp_size) {
       listed[tile.number] = tile;
     }
   }
 }
 
 //! Lists the tiles and the giants of some segments, and holds those lists while it lives. Segments
-//! from `giant_length` on, which is more than a tile, are giants. A call that may not wait cannot
-//! learn the counts, so it has no giants, and plans for the most tiles and passes.
-template <class Lists = survey_lists>
+//! from `giant_length` on, which is more than a tile, are giants.
+//!
+//! Reading the counts back saves scratch and launches. A call that may not wait, or would save
+//! nothing, has no giants, and plans for the most tiles and passes.
 class length_survey {
  public:
-  length_survey(gpu_executor& executor, const start_bitmap& starts, int each,
+  template <class Runs>
+  length_survey(gpu_executor& executor, const Runs& runs, const tile_rule& rule,
                 std::int64_t giant_length)
-      : plan{each, starts},
+      : plan{rule, runs.starts},
         bytes_(executor.measure([&](gpu_executor dry) { take_lists(dry, giant_length); })),
         memory_(executor, static_cast<std::int64_t>(bytes_)) {
-    const std::int64_t words = starts.size / 32;
-    if (starts.size <= longest_short_segment) {
-      return;
-    }
+    const std::int64_t n = runs.starts.size;
     gpu_executor own = executor.within(memory_.data(), bytes_);
-    const Lists lists = take_lists(own, giant_length);
-    const auto last_starts = detail::make_scratch<std::int64_t>(executor, words);
+    const survey_lists lists = take_lists(own, giant_length);
     executor.clear(lists.counts, 1);
-    executor.run_cub([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(
-          storage, bytes,
-          detail::make_computed_iterator<thrust::any_system_tag>(last_start_in_word{starts}),
-          last_starts.data(), ::cuda::maximum<>{}, words, executor.stream());
-    });
-    executor.launch(list_tiles<Lists>, ::cuda::ceil_div(words, std::int64_t{window_threads}),
-                    window_threads, starts, last_starts.data(), each,
-                    executor.may_wait() ? giant_length : INT64_MAX, lists);
-    const std::optional<survey_counts> fetched = executor.try_fetch(lists.counts);
+    executor.launch(list_tiles<Runs>, ::cuda::ceil_div(n, std::int64_t{32} * window_threads),
+                    window_threads, runs, rule, executor.may_wait() ? giant_length : INT64_MAX,
+                    lists);
+
+    const bool may_merge = rule.most_tiles(split_list, n) > 0 && n > rule.size;
+    const std::optional<survey_counts> fetched =
+        may_merge || n >= giant_length ? executor.try_fetch(lists.counts) : std::nullopt;
     if (!fetched) {
-      for (int k = 0; k < tile_classes; ++k) {
-        plan.lists[k] = {lists.tiles[k], most_tiles(k), 0, 1, &lists.counts->tiles[k]};
+      for (int k = 0; k <= split_list; ++k) {
+        plan.lists[k] = {lists.tiles[k], rule.most_tiles(k, n), 0, 1, &lists.counts->tiles[k]};
       }
-      plan.merged_rows = starts.size > plan.tile_size() ? starts.size : 0;
-      plan.longest = starts.size;
+      plan.merged_rows = plan.longest = may_merge ? n : 0;
       return;
     }
+
     const survey_counts& found = *fetched;
-    for (int k = 0; k < tile_classes; ++k) {
+    for (int k = 0; k <= split_list; ++k) {
       plan.lists[k] = {lists.tiles[k], static_cast<std::int64_t>(found.tiles[k])};
     }
     plan.merged_rows = static_cast<std::int64_t>(found.merged_rows);
@@ -139,18 +126,12 @@ class length_survey {
   std::vector<giant_segment> giants;
 
  private:
-  //! Tiles are at least half full, taken over their segment.
-  std::int64_t most_tiles(int k) const {
-    return plan.short_segments.size /
-           (k == 0 ? longest_short_segment : gpu::tile_rows(plan.each, 16 << k));
-  }
-
-  Lists take_lists(gpu_executor& executor, std::int64_t giant_length) const {
-    Lists lists{{},
-                executor.take<giant_segment>(plan.short_segments.size / giant_length),
-                executor.take<survey_counts>(1)};
-    for (int k = 0; k < tile_classes; ++k) {
-      lists.tiles[k] = executor.take<sort_tile>(most_tiles(k));
+  survey_lists take_lists(gpu_executor& executor, std::int64_t giant_length) const {
+    const std::int64_t n = plan.short_segments.size;
+    survey_lists lists{
+        {}, executor.take<giant_segment>(n / giant_length), executor.take<survey_counts>(1)};
+    for (int k = 0; k <= split_list; ++k) {
+      lists.tiles[k] = executor.take<sort_tile>(plan.rule.most_tiles(k, n));
     }
     return lists;
   }
@@ -158,6 +139,18 @@ class length_survey {
   std::size_t bytes_;
   scratch<char, gpu_executor> memory_;
 };
+
+//! Launches a kernel that takes the `tiles` from its block's number on, a grid's size apart.
+template <class Kernel, class... Arguments>
+THRUST_EXT_IN_CALLER void launch_on_tiles(const gpu_executor& executor, Kernel kernel,
+                                          const tile_list& tiles, launch_shape shape,
+                                          const Arguments&... arguments) {
+  if (tiles.count > 0) {
+    const std::int64_t threads = tiles.counted != nullptr ? unknown_grid_threads : grid_threads;
+    executor.launch(kernel, lesser(tiles.count, processor_count() * threads / shape.threads), shape,
+                    tiles, arguments...);
+  }
+}
 
 }  // namespace detail::gpu
 THRUST_EXT_NAMESPACE_END

@@ -1,5 +1,5 @@
-// A few more bits than log2(n) usually tell nearly all rows apart. If a sample agrees, a radix sort
-// takes only those leading bits, and each run of rows that tie in them is then sorted as a segment.
+// A few leading bits usually leave only short runs of rows that tie in them. If a sample agrees, a
+// radix sort takes only those bits, and each run is then sorted on chip, as a segment.
 #pragma once
 
 #include <thrust_ext/detail/keys/ranges.h>
@@ -7,32 +7,39 @@
 #include <thrust_ext/detail/sort/costs.h>
 #include <thrust_ext/detail/sort/cuda/merge_sort.cuh>
 #include <thrust_ext/detail/sort/cuda/short_segments.cuh>
-#include <thrust_ext/detail/sort/cuda/survey.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-inline constexpr int counted_passes = most_leading_passes - fewest_leading_passes + 1;
-
-//! Puts the leading bits of one sampled row into a hash table for each number of passes.
+//! Counts the leading bits of one sampled row in a hash table, for one number of passes.
 template <class Leading>
 struct count_ties {
   Leading leading;
+  std::int64_t size;
   row_sample sample;
+  std::uint32_t crowd;
   int table_bits;
   sampled_ties* ties;
-  std::uint32_t* tables;
+  uint2* tables;  // a mark, and its count
 
   __device__ void operator()(std::int64_t i) const {
-    const auto table = static_cast<int>(i % counted_passes);
+    const auto table = static_cast<int>(i / size);
     const int passes = fewest_leading_passes + table;
-    std::uint64_t hash = leading(sample(i / counted_passes)) >> (64 - (passes * radix_pass_bits));
+    std::uint64_t hash = leading(sample(i % size)) >> (64 - (passes * radix_pass_bits));
     hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U;
     hash = (hash ^ (hash >> 29)) * 0xbf58476d1ce4e5b9U;
     const auto mark = static_cast<std::uint32_t>(hash >> 8) | 1;
-    if (atomicExch(tables + (std::int64_t{table} << table_bits) + (hash >> (64 - table_bits)),
-                   mark) == mark) {
-      atomicAdd(ties->after + (passes - 1), 1U);
+    for (std::uint64_t place = hash >> (64 - table_bits);; ++place) {
+      uint2& entry =
+          tables[(std::uint64_t{1} * table << table_bits) + (place & low_bits(table_bits))];
+      if (const std::uint32_t found = ::atomicCAS(&entry.x, 0U, mark);
+          found == 0 || found == mark) {
+        const std::uint32_t earlier = ::atomicAdd(&entry.y, 1U);
+        if (earlier > 0) {
+          ::atomicAdd((earlier < crowd ? ties->after : ties->crowded) + (passes - 1), 1U);
+        }
+        return;
+      }
     }
   }
 };
@@ -41,18 +48,47 @@ struct count_ties {
 template <class Leading>
 std::optional<sampled_ties> sample_ties(gpu_executor executor, const Leading& leading,
                                         const radix_costs& costs) {
+  constexpr std::int64_t head = sizeof(sampled_ties) / sizeof(uint2);
   const std::int64_t size = costs.sample_size();
   const int table_bits = ::cuda::std::bit_width(static_cast<std::uint64_t>(size)) + 1;
-  const std::int64_t words = most_leading_passes + (std::int64_t{counted_passes} << table_bits);
-  auto* const memory = executor.take<std::uint32_t>(words);
+  const std::int64_t tables = (costs.longest_lead() / radix_pass_bits) - fewest_leading_passes + 1;
+  auto* const memory = executor.take<uint2>(head + (tables << table_bits));
   auto* const ties = reinterpret_cast<sampled_ties*>(memory);
-  executor.clear(memory, words);
+  executor.clear(memory, head + (tables << table_bits));
   executor.for_each(
-      size * counted_passes,
+      size * tables,
       count_ties<Leading>{
-          leading, {costs.rows / size}, table_bits, ties, memory + most_leading_passes});
+          leading, size, {costs.rows / size}, costs.crowd(), table_bits, ties, memory + head});
   return executor.try_fetch(ties);
 }
+
+//! The runs of ties as the survey takes them. As a function object it fills in `has_start`, which
+//! lets a search skip 32 words at a time.
+struct tied_runs {
+  start_bitmap starts;
+  bool* has_start;
+
+  __device__ std::uint32_t word(std::int64_t number) const { return starts.word(number); }
+
+  __device__ std::int64_t length_from(std::int64_t start) const {
+    std::int64_t number = (start / 32) + 1;
+    while (number * 32 < starts.size && starts.word(number) == 0) {
+      for (++number; number % 32 == 0 && number * 32 < starts.size && !has_start[number / 32];) {
+        number += 32;
+      }
+    }
+    return lesser((number * 32) + ::cuda::std::countr_zero(starts.word(number)), starts.size) -
+           start;
+  }
+
+  __device__ void operator()(std::int64_t group) const {
+    int k = 0;
+    while (k < 32 && starts.word((group * 32) + k) == 0) {
+      ++k;
+    }
+    has_start[group] = k < 32;
+  }
+};
 
 //! `sort_lead(executor, bits, changes)` sorts stably by that many leading bits, and marks where
 //! those change. `make_rows()` then gives the rows. Returns false if they have yet to be sorted by
@@ -64,26 +100,29 @@ bool sort_by_lead_and_ties(gpu_executor executor, const radix_costs& costs, cons
   if (n < fewest_rows_to_refine || costs.best_lead({}) == 0) {
     return false;
   }
-  const start_bitmap changes{executor.take<std::uint32_t>(start_bitmap::words_for(n)), n};
+  const std::int64_t groups = ::cuda::ceil_div(n, std::int64_t{32} * 32);
+  const tied_runs runs{{executor.take<std::uint32_t>(start_bitmap::words_for(n)), n},
+                       executor.take<bool>(groups)};
   executor.leave_room_for(
-      [&](const gpu_executor& dry) { sort_lead(dry, lesser(costs.bits, 64), changes); });
+      [&](const gpu_executor& dry) { sort_lead(dry, costs.longest_lead(), runs.starts); });
   const std::optional<sampled_ties> sample = gpu::sample_ties(executor, leading, costs);
   const int chosen = sample ? costs.best_lead(*sample) : 0;
   if (chosen == 0) {
     return false;
   }
-  sort_lead(executor, chosen, changes);
+  sort_lead(executor, chosen, runs.starts);
+  executor.for_each(groups, runs);
 
   // The ties are sorted in the scratch that the radix sort has given back.
   const auto rows = make_rows();
-  const length_survey<> ties(executor, changes, rows_per_thread<decltype(rows)>,
-                             n / merged_ties_part);
+  const length_survey ties(executor, runs, gpu::tile_rule_for<std::decay_t<decltype(rows)>>(n),
+                           n / merged_ties_part);
   if (!ties.giants.empty() || ties.plan.merged_rows > n / merged_ties_part) {
     executor.trace("sort: too many ties");
     return false;
   }
   executor.trace("sort: leading bits");
-  gpu::enqueue_short_sort(executor, rows, changes);
+  gpu::enqueue_short_sort(executor, rows, runs.starts);
   gpu::enqueue_merge_sort(executor, rows, ties.plan);
   return true;
 }

@@ -1,174 +1,127 @@
-// The first k rows of each segment's sort, for k up to the size of a warp. Short segments are
-// sorted. In longer ones a warp reads a tile once and keeps its best rows, which further warps
-// join.
+// The best k rows of each tile, in one read: a sample gives a bar, and the rows that pass it are
+// sorted on chip. Further launches select in the same way from the tiles' results.
 #pragma once
 
-#include <thrust_ext/detail/sort/top_k.h>
-#include <thrust_ext/detail/sort/cuda/segments.cuh>
-
-#include <algorithm>
+#include <thrust_ext/detail/sort/cuda/select_block.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-template <class Keys, class Index, class Compare, class Table>
-struct top_rows : numbered_rows<Keys, Index, Compare> {
-  using typename numbered_rows<Keys, Index, Compare>::element;
+template <class Code>
+struct candidate {
+  Code code;
+  std::int64_t position;
+};
 
+template <class Code>
+struct candidate_source {
+  static constexpr std::uint32_t first_tie = 0;
+
+  const candidate<Code>* listed;
+  int count;
+
+  __device__ Code code(std::int64_t i) const { return listed[i].code; }
+  __device__ std::int64_t position(int i) const { return listed[i].position; }
+};
+
+//! A segment's tiles are of equal length, so each of several has at least half of `size` rows.
+struct even_tile {
+  __device__ even_tile(const sort_tile& tile, std::int64_t size)
+      : count(static_cast<int>(tile.length)) {
+    if (tile.length > size) {
+      tiles = ::cuda::ceil_div(tile.length, size);
+      const std::int64_t least = tile.length / tiles;
+      const std::int64_t longer = tile.length - (least * tiles);
+      done = (tile.number * least) + lesser(tile.number, longer);
+      count = static_cast<int>(least + (tile.number < longer ? 1 : 0));
+      slot = tile.slot / (size / 2);
+    }
+  }
+
+  int count;
+  std::int64_t tiles = 1;
+  std::int64_t done = 0;  // the rows before it
+  std::int64_t slot = 0;  // of the first of the segment's tiles, in a table of `slots`
+
+  static std::int64_t slots(const tile_plan& plan) {
+    return plan.merged_rows / (plan.rule.size / 2);
+  }
+};
+
+template <class Code, class Table>
+struct top_job {
   Table table;
+  std::int64_t size;
+  sample_plan sample;
+  candidate<Code>* out;
 
-  __device__ void store(const sorted_place& to, const element& sorted) const {
-    if (to.rank < table.k) {
-      table.write(table.segments.segment_of(to.first), to.length, to.rank,
-                  static_cast<std::int64_t>(sorted.row));
+  //! Selects for the table if it `is_final`, and else for the list of k candidates at `slot`.
+  template <class Source>
+  __device__ void run(const Source& source, const sort_tile& tile, bool is_final,
+                      std::int64_t slot) const {
+    const auto k = static_cast<int>(table.k);
+    const std::int64_t segment = table.segments.segment_of(tile.first);
+    select_block<Code>::select_top(source, k, sample);
+    for (int rank = thread_in_block(); rank < k; rank += block_threads()) {
+      const coded_row<Code> found = select_block<Code>::rows()[rank];
+      const std::int64_t position =
+          rank < source.count ? source.position(static_cast<int>(found.tie)) : -1;
+      if (is_final) {
+        table.set((segment * k) + rank, position);
+      } else {
+        out[(slot * k) + rank] = {found.code, position};
+      }
     }
+    __syncthreads();
   }
 };
 
-//! The best rows offered so far, in order, one to a lane.
-template <class Rows>
-class warp_top {
- public:
-  using element = typename Rows::element;
-
-  __device__ explicit warp_top(const Rows& rows)
-      : rows_(rows), k_(static_cast<int>(rows.table.k)) {}
-
-  //! Offers `element_at(i)` for each i below `count` that `is_valid`.
-  template <class IsValid, class ElementAt>
-  __device__ void offer_all(int count, const IsValid& is_valid, const ElementAt& element_at) {
-    constexpr int batch = 4;
-    // Starting with the last few keeps keys that only get better from all being inserted.
-    const int turn = larger(count - warp_size, 0);
-    for (int done = lane_index(); done - lane_index() < count; done += batch * warp_size) {
-      element offered[batch] = {};
-      bool exists[batch];
-#pragma unroll
-      for (int k = 0; k < batch; ++k) {
-        const int step = done + (k * warp_size);
-        const int i = step < warp_size ? step + turn : step - warp_size;
-        exists[k] = step < count && is_valid(i);
-        if (exists[k]) {
-          offered[k] = element_at(i);
-        }
-      }
-#pragma unroll
-      for (int k = 0; k < batch; ++k) {
-        offer(offered[k], exists[k]);
-      }
-    }
-  }
-
-  __device__ bool has_own() const { return lane_index() < filled_; }
-  __device__ const element& own() const { return own_; }
-
- private:
-  __device__ bool beats(const element& a, const element& b) const {
-    return gpu::goes_before(rows_, gpu::deciding_part<Rows>(a), a.row, gpu::deciding_part<Rows>(b),
-                            b.row);
-  }
-
-  __device__ void offer(const element& offered, bool waits) {
-    for (;;) {
-      waits = waits && (filled_ < k_ || beats(offered, worst_));
-      const unsigned waiting = __ballot_sync(all_lanes, waits);
-      if (waiting == 0) {
-        return;
-      }
-      const int lane = __ffs(static_cast<int>(waiting)) - 1;
-      waits = waits && lane_index() != lane;
-      const element next = cub::ShuffleIndex<warp_size>(offered, lane, all_lanes);
-      const int place = __popc(__ballot_sync(all_lanes, has_own() && beats(own_, next)));
-      const element above = cub::ShuffleUp<warp_size>(own_, 1, 0, all_lanes);
-      own_ = lane_index() < place ? own_ : lane_index() == place ? next : above;
-      filled_ = lesser(filled_ + 1, k_);
-      worst_ = cub::ShuffleIndex<warp_size>(own_, k_ - 1, all_lanes);
-    }
-  }
-
-  const Rows& rows_;
-  int k_;
-  int filled_ = 0;
-  element own_{};
-  element worst_{};
-};
-
-//! A warp to a tile, which ends up with the best of `covered` tiles. If that is more than one, it
-//! joins the candidates that the pass before left.
-template <class Rows>
-__global__ void __launch_bounds__(window_threads)
-    select_top(Rows rows, tile_list tiles, std::int64_t size, std::int64_t covered,
-               typename Rows::element* candidates) {
-  const std::int64_t number = thread_index() / warp_size;
-  if (!tiles.has(number)) {
-    return;
-  }
-  const sort_tile tile = tiles(static_cast<std::uint32_t>(number));
-  const std::int64_t joined = covered / top_fan;
-  if ((tile.number & (covered - 1)) != 0 || joined * size >= tile.length) {
-    return;
-  }
-  const std::int64_t left = tile.length - (tile.number * size);
-  warp_top<Rows> top(rows);
-  if (covered == 1) {
-    top.offer_all(
-        static_cast<int>(lesser(left, size)), [](int /*i*/) { return true; },
-        [&](int i) { return rows.load(tile.first + (tile.number * size) + i); });
-  } else {
-    top.offer_all(
-        static_cast<int>(lesser<std::int64_t>(::cuda::ceil_div(left, joined * size), top_fan)) *
-            warp_size,
-        [&](int i) {
-          return i % warp_size < lesser(rows.table.k, left - (i / warp_size * joined * size));
-        },
-        [&](int i) {
-          return candidates[((number + (i / warp_size * joined)) * warp_size) + (i % warp_size)];
-        });
-  }
-  if (top.has_own() && covered * size >= tile.length) {
-    rows.store({tile.first, tile.length, lane_index()}, top.own());
-  } else if (top.has_own()) {
-    candidates[(number * warp_size) + lane_index()] = top.own();
+template <class Keys, class Order, class Job>
+__global__ void __launch_bounds__(most_tile_threads)
+    select_top(tile_list tiles, Keys keys, Job job) {
+  for (unsigned number = blockIdx.x; tiles.has(number); number += gridDim.x) {
+    const sort_tile tile = tiles(number);
+    const even_tile own(tile, job.size);
+    job.run(key_source<Keys, Order>{keys, tile.first + own.done, own.count}, tile, own.tiles == 1,
+            own.slot + tile.number);
   }
 }
 
-template <class Rows>
-void enqueue_top_k(gpu_executor executor, const Rows& rows, const tile_plan& plan) {
-  gpu::enqueue_short_sort(executor, rows, plan.short_segments);
-  const tile_list& merged = plan.lists[tile_classes - 1];
-  auto* const candidates = executor.take<typename Rows::element>(merged.count * warp_size);
-  const auto select = [&](const tile_list& tiles, std::int64_t covered) {
-    if (tiles.count > 0) {
-      executor.trace(covered == 1 ? "top k: tiles" : "top k: joins");
-      executor.launch(select_top<Rows>,
-                      ::cuda::ceil_div(tiles.count, std::int64_t{window_threads / warp_size}),
-                      window_threads, rows, tiles, plan.tile_size(), covered, candidates);
+//! Each list in `from` has the best of `covered` tiles.
+template <class Code, class Job>
+__global__ void __launch_bounds__(most_tile_threads)
+    join_top(tile_list tiles, std::int64_t covered, const candidate<Code>* from, Job job) {
+  for (unsigned number = blockIdx.x; tiles.has(number); number += gridDim.x) {
+    const sort_tile tile = tiles(number);
+    if (tile.length <= covered * job.size || (tile.number & ((covered * top_fan) - 1)) != 0) {
+      continue;
     }
-  };
-  for (const tile_list& tiles : plan.lists) {
-    select(tiles, 1);
-  }
-  for (std::int64_t joined = 1; joined * plan.tile_size() < plan.longest; joined *= top_fan) {
-    select(merged, joined * top_fan);
+    const even_tile own(tile, job.size);
+    const std::int64_t first = tile.number / covered;
+    const std::int64_t lists = ::cuda::ceil_div(own.tiles, covered);
+    job.run(candidate_source<Code>{from + ((own.slot + first) * job.table.k),
+                                   static_cast<int>(lesser<std::int64_t>(lists - first, top_fan) *
+                                                    job.table.k)},
+            tile, lists <= top_fan, own.slot + (first / top_fan));
   }
 }
 
-//! Fills the table's rows of the segments that are not empty.
-template <class Keys, class Order, class Table>
-void select_top_k(gpu_executor& executor, const Keys& keys, const Order& order,
-                  const Table& table) {
-  detail::with_index_type(table.segments.item_count(), [&](auto index) {
-    using rows = top_rows<Keys, decltype(index), Order, Table>;
-    // Longer tiles insert fewer of their rows, but there must be enough of them to fill the device.
-    const auto each = static_cast<int>(
-        std::clamp<std::int64_t>(table.segments.item_count() / (selecting_warps * merge_threads),
-                                 fewest_selected, most_selected));
-    const segment_plan<decltype(table.segments)> plan(executor, table.segments, each, INT64_MAX);
-    executor.reserve([&](const gpu_executor& inner) {
-      table.fill_empty(inner);
-      gpu::enqueue_top_k(inner, rows{{{keys, order}, nullptr}, table}, plan.tiles);
-    });
-  });
+template <class Order, class Keys, class Table>
+void enqueue_top_k(gpu_executor executor, const Keys& keys, const Table& table,
+                   const tile_plan& plan, int threads) {
+  using code = code_t<value_t<Keys>>;
+  const tile_list& tiles = plan.lists[split_list];
+  const launch_shape shape = select_block<code>::shape(threads);
+  auto* from = executor.take<candidate<code>>(even_tile::slots(plan) * table.k);
+  top_job<code, Table> job{table, plan.rule.size,
+                           sample_plan::choose(static_cast<int>(table.k), threads),
+                           executor.take<candidate<code>>(even_tile::slots(plan) * table.k)};
+  gpu::launch_on_tiles(executor, select_top<Keys, Order, decltype(job)>, tiles, shape, keys, job);
+  for (std::int64_t covered = 1; covered * job.size < plan.longest; covered *= top_fan) {
+    executor.trace("select: joins");
+    std::swap(from, job.out);
+    gpu::launch_on_tiles(executor, join_top<code, decltype(job)>, tiles, shape, covered, from, job);
+  }
 }
 
 }  // namespace detail::gpu

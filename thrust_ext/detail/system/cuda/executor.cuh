@@ -188,6 +188,11 @@ class gpu_executor {
                                    gpu::launch_shape shape, const Arguments&... arguments) const {
     if (blocks > 0 && starts_work()) {
       gpu::check(blocks <= INT32_MAX ? cudaSuccess : cudaErrorInvalidConfiguration);
+      if (shape.shared_bytes > gpu::usual_shared_bytes) {
+        gpu::check(::cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                          cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          gpu::most_shared_bytes()));
+      }
       cudaLaunchConfig_t config{};
       config.gridDim = dim3(static_cast<unsigned>(blocks));
       config.blockDim = dim3(static_cast<unsigned>(shape.threads));

@@ -55,10 +55,22 @@ inline int current_device() {
   return device;
 }
 
+inline int device_attribute(cudaDeviceAttr which) {
+  int value = 0;
+  gpu::check(cudaDeviceGetAttribute(&value, which, current_device()));
+  return value;
+}
+
 inline std::int64_t processor_count() {
-  int count = 0;
-  gpu::check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()));
-  return count;
+  return gpu::device_attribute(cudaDevAttrMultiProcessorCount);
+}
+
+//! A kernel gets more shared memory than this only if it asks.
+inline constexpr std::size_t usual_shared_bytes = 48 << 10;
+
+//! What a launch may ask for. It leaves room for a kernel's few variables of its own.
+inline int most_shared_bytes() {
+  return gpu::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
 }
 
 //! A block's threads, and the shared memory that it gets from its launch.
@@ -92,10 +104,10 @@ __device__ inline int thread_in_block() {
   return static_cast<int>(threadIdx.x);
 }
 __device__ inline int lane_index() {
-  return thread_in_block() % warp_size;
+  return static_cast<int>(threadIdx.x % warp_size);
 }
 __device__ inline int warp_in_block() {
-  return thread_in_block() / warp_size;
+  return static_cast<int>(threadIdx.x / warp_size);
 }
 __device__ inline int warp_index() {
   return static_cast<int>(thread_index() / warp_size);
