@@ -1,4 +1,4 @@
-thrust_ext_program(scoreboard jobs.cu sort.cu sort_segments.cu segment_iterators.cu matrix.cu fold.cu
+thrust_ext_program(scoreboard jobs.cu sort.cu sort_segments.cu select.cu segment_iterators.cu matrix.cu fold.cu
                    segments.cu wrap.cu greedy.cu small_calls.cu compose.cu reshape.cu
                    composed_jobs.cu main.cu)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)

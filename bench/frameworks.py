@@ -132,6 +132,9 @@ class PyTorch(Framework):
             return lambda: torch.unique_consecutive(keys, return_counts=True)
         if name in ("reduce_segments", "reduce_row_segments") and self.dtype.startswith("float"):
             return self.segment_sums()
+        if name == "top_k_segments" and self.row.feature == "select" and "columns" in self.facts:
+            scores = torch.randn(self.facts["segments"], self.facts["columns"], device="cuda")
+            return lambda: torch.topk(scores, self.facts["k"])
         if name in ("sort_segments_by_key", "top_k_segments") and "columns" in self.facts:
             keys = self.key(1 << 32).reshape(-1, self.facts["columns"])
             if name == "top_k_segments":

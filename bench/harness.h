@@ -95,6 +95,7 @@ void add_matrix_rows();
 void add_fold_rows();
 void add_sort_rows();
 void add_segment_sort_rows();
+void add_select_rows();
 void add_wrap_rows();
 void add_greedy_rows();
 void add_job_rows();

@@ -164,8 +164,8 @@ int run(const std::vector<std::string>& arguments) {
   engine.seed(run_seed);
   for (const auto add_rows :
        {add_segment_rows, add_segment_iterator_rows, add_matrix_rows, add_fold_rows, add_sort_rows,
-        add_segment_sort_rows, add_wrap_rows, add_greedy_rows, add_job_rows, add_small_call_rows,
-        add_compose_rows, add_reshape_rows, add_composed_job_rows}) {
+        add_segment_sort_rows, add_select_rows, add_wrap_rows, add_greedy_rows, add_job_rows,
+        add_small_call_rows, add_compose_rows, add_reshape_rows, add_composed_job_rows}) {
     add_rows();
   }
   const std::regex filter(value_of("--filter", ""));

@@ -1,5 +1,5 @@
 set(examples demo experts batch_requests graph_layer group_and_join breadth_first standardize_columns
-             sort_planets particle_cells structs_and_columns chunked_stream)
+             sort_planets particle_cells structs_and_columns chunked_stream sample_tokens)
 foreach(example IN LISTS examples)
   thrust_ext_program(${example} ${example}.cu)
 endforeach()

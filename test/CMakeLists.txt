@@ -7,7 +7,7 @@ include_directories(.)
 # The slowest to compile come first.
 set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
            wrap_integers wrap_types wrap_floats greedy wrapped_namespace
-           reduce_segments scan_segments running_sums reduce_matrix sums conversions operands
+           reduce_segments scan_segments running_sums reduce_matrix sums conversions operands spread
            stock_meaning stock_iterators
            segments reshape compose segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)

@@ -174,6 +174,7 @@ class workload {
     add("argsort_segments", true, [=] { return ext::argsort_segments(policy, first, runs, to); });
     add("top_k_segments", false,
         [=] { return ext::top_k_segments(policy, first, halves, 4, to, ext::ascending); });
+    add("nth_segments", true, [=] { return ext::nth_segments(policy, first, runs, sorted, to); });
     add("soa_permute", true, [=] { ext::soa_permute(policy, table, table + n, sorted); });
     add("segments_from_flags", true,
         [=] { ext::segments_from_flags(policy, first, last, allocator...); });

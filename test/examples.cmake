@@ -29,6 +29,7 @@ check_example(standardize_columns "first row: -1.0000 -1.0000\n")
 check_example(sort_planets "mass: 2.2 7.1 nan\nyear: 2008 2006 2011\n")
 check_example(particle_cells "x: 0.1 0.7 0.9 0.6\n.*: 1 1 0 0 0 0 0 2\n")
 check_example(structs_and_columns "ids: 1 2\nmasses: 0.5 1.5\nlast struct: 2 1.5\n")
+check_example(sample_tokens "tokens: 700 800 900 900\n")
 check_example(chunked_stream "the chunks equal one scan")
 
 check_real(batch_requests requests.txt "as in the plain loop, 1098 batches")

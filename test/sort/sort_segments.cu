@@ -36,11 +36,11 @@ ints top_of(const ints& counts, const ints& order, int k) {
 //! Both sides of each length at which the method changes, for rows of any size.
 ints edge_lengths() {
   ints counts = {0, 1, 0, 0, 2};
-  for (const int edge : {16, 32, 64, 128, 896}) {
+  for (const int edge : {16, 32, 64, 128, 256, 896}) {
     counts.insert(counts.end(), {edge - 1, edge, edge + 1});
   }
-  for (const int each : {4, 7, 11}) {
-    for (int threads = 32; threads <= 512; threads *= 2) {
+  for (const int each : {7, 11, 16}) {
+    for (int threads = 32; threads <= 1024; threads *= 2) {
       counts.insert(counts.end(), {each * threads, (each * threads) + 1});
     }
   }
@@ -49,7 +49,7 @@ ints edge_lengths() {
 
 std::vector<ints> length_samples() {
   if (small_tests) {
-    return {join<int>({random_values(60, 0, 140, 1), {353, 705, 1409, 6000}})};
+    return {join<int>({random_values(60, 0, 140, 1), {353, 705, 1409, 6000}}), {1, 300, 17000}};
   }
   return {{},
           {0, 0},
@@ -76,6 +76,26 @@ ints top_within(Keys keys, const Segments& runs, int k, Order... order) {
   return to_host(positions);
 }
 
+//! Asks each segment for another rank, from -1 to its length.
+template <class Keys, class Segments, class Order>
+void check_ranks(const ints& counts, const Segments& runs, Keys keys, Order order,
+                 const ints& sorted) {
+  const longs offsets = offsets_of(counts);
+  const auto size = static_cast<i64>(counts.size());
+  const ints ranks = table(size, [&](i64 s) {
+    const int choices[] = {counts[s] / 2,     counts[s] - 1, counts[s] / 7, 0, counts[s], -1,
+                           counts[s] * 9 / 10};
+    return choices[s % 7];
+  });
+  auto found = to_device(ranks);
+  CHECK((ext::nth_segments(keys, runs, found.begin(), found.begin(), order) == found.end()));
+  CHECK(first_difference(found, table(size, [&](i64 s) {
+                           return ranks[s] < 0 || ranks[s] >= counts[s]
+                                      ? -1
+                                      : sorted[offsets[s] + ranks[s]];
+                         })) == nowhere);
+}
+
 template <class T, class Segments, class Order>
 void check_by_key(const ints& counts, const Segments& runs, const std::vector<T>& keys,
                   Order order) {
@@ -95,7 +115,11 @@ void check_all_calls(const ints& counts, const Segments& runs, const ints& keys)
   const auto on_device = to_device(keys);
   CHECK(first_difference(argsorted_within(on_device.begin(), runs, ext::descending), expected) ==
         nowhere);
-  for (const int k : {0, 1, 5, 32, 33}) {
+  check_ranks(counts, runs, on_device.begin(), ext::descending, expected);
+  for (const int k : {0, 1, 5, 32, 33, 300, 2048, 5000}) {
+    if (k > 33 && counts.size() > 100) {
+      break;
+    }
     CAPTURE(k);
     CHECK(first_difference(top_within(on_device.begin(), runs, k), top_of(counts, expected, k)) ==
           nowhere);
@@ -123,19 +147,109 @@ TEST_CASE("segments of every length sort as std::stable_sort does") {
       check_by_key(counts, runs, permuted(specials, random_values(n, 0, 7, 5)), ext::ascending);
     }
   });
-  CHECK(taken.count("top k: selected") == 1);
-  for (const char* path :
-       {"sort: short segments", "sort: tiles", "sort: merge", "top k: tiles", "top k: joins"}) {
+  CHECK(taken.count("select") == 1);
+  for (const char* path : {"sort: short segments", "sort: tiles", "sort: merge", "select: warps",
+                           "select: joins", "select: steps"}) {
     CAPTURE(path);
-    CHECK((taken.count(path) == 1) == on_gpu);
+    CHECK((small_tests || (taken.count(path) == 1) == on_gpu));
   }
 }
 
 TEST_CASE("equal segments sort as any others do") {
-  for (const int length : {0, 1, 7, 128, 129, 352, 353, 2816, 2817, 4097, 9000}) {
+  for (const int length :
+       {0, 1, 7, 16, 64, 65, 128, 129, 256, 257, 352, 353, 1000, 4097, 11264, 11265, 20000}) {
     check_all_calls(ints(9, length), ext::uniform_segments(9, length),
                     random_values(9 * length, 0, 999, 6));
   }
+}
+
+//! Keys that crowd bins, or hide from a sample.
+std::vector<ints> hard_keys(i64 n) {
+  const ints wide = random_values(n, INT32_MIN, INT32_MAX, 14);
+  return {wide,
+          table(n, [](i64 i) { return static_cast<int>(i); }),
+          table(n, [](i64 i) { return static_cast<int>(-(i % 1000)); }),
+          ints(n, INT32_MIN),
+          permuted(wide, random_values(n, 0, 15, 15)),
+          table(n, [&](i64 i) { return wide[i] % 999 == 0 ? wide[i] : INT32_MIN; }),
+          table(n, [&](i64 i) { return wide[i] % 99 == 0 ? wide[i] : wide[i] % 5000; })};
+}
+
+TEST_CASE("hard keys sort and select as any others do") {
+  const ints counts = small_tests ? ints{17000, 700} : ints{70001, 3000, 700, 0, 11000};
+  const auto runs = from_counts(counts);
+  for (const ints& keys : hard_keys(runs.item_count())) {
+    check_all_calls(counts, runs, keys);
+  }
+}
+
+#ifdef __CUDACC__
+TEST_CASE("many sorted shares merge in one pass") {
+  if (small_tests) {
+    SKIP("too long for racecheck");
+  }
+  const ints counts = {128256, 11265, 5632 * 32, (5632 * 32) + 1, 7, 3700000, 0, 16896};
+  const auto runs = from_counts(counts);
+  for (const ints& keys : hard_keys(runs.item_count())) {
+    CHECK(takes_path("sort: many ways", [&] { check_all_calls(counts, runs, keys); }));
+  }
+  check_by_key(counts, runs, random_values<i64>(runs.item_count(), -900000, 900000, 16),
+               ext::ascending);
+}
+
+TEST_CASE("a crowded tile is merged, and a missed bar is found by counting") {
+  constexpr int n = 4000;
+  const ext::uniform_segments one(1, n);
+  const auto paths_for = [&](const ints& keys, bool sorts) {
+    const auto on_device = to_device(keys);
+    const ints order = order_within({n}, keys, true);
+    return gpu_paths_of([&] {
+      CHECK((sorts ? argsorted_within(on_device.begin(), one, ext::descending) == order
+                   : top_within(on_device.begin(), one, 300) == top_of({n}, order, 300)));
+    });
+  };
+  const std::vector<ints> keys = hard_keys(n);
+  CHECK(paths_for(keys[0], true) == 0);
+  CHECK(paths_for(keys[3], true) == 0);
+  CHECK(paths_for(keys[4], true) == crowded_tile);
+  CHECK(paths_for(keys[0], false) == 0);
+
+  // The sample sees only the best keys, or only the worst.
+  const auto plan = ext::detail::gpu::sample_plan::choose(300, 256);
+  for (const int seen : {INT32_MAX, INT32_MIN}) {
+    ints hidden = keys[0];
+    for (int i = 0; i < plan.size(n); ++i) {
+      hidden[plan.place(i)] = seen;
+    }
+    CHECK((paths_for(hidden, false) & missed_bar) != 0);
+  }
+}
+#endif
+
+template <class T, class Order>
+void check_selections(const ints& counts, T keys, Order order, const ints& sorted) {
+  const auto runs = from_counts(counts);
+  CHECK(first_difference(top_within(keys, runs, 40, order), top_of(counts, sorted, 40)) == nowhere);
+  check_ranks(counts, runs, keys, order, sorted);
+}
+
+TEST_CASE("selections keep the order of NaNs, zeros and wide keys") {
+  const ints counts = {small_tests ? 700 : 40000, 30, 900, 0, 130};
+  const i64 n = offsets_of(counts).back();
+  auto reals = random_values<double>(n, -1, 1, 17);
+  const double specials[] = {0.0, -0.0, std::nan(""), -std::nan(""), -HUGE_VAL, 5e-324};
+  for (i64 i = 0; i < n; i += 3) {
+    reals[i] = specials[i / 3 % 6];
+  }
+  const ints minor = random_values(n, -2, 2, 18);
+  const auto on_device = to_device(reals);
+  const auto minors = to_device(minor);
+  check_selections(counts, on_device.begin(), ext::ascending, order_within(counts, reals, false));
+  const auto less = [&](int a, int b) {
+    return minor[a] != minor[b] ? minor[a] < minor[b] : comes_before(reals[a], reals[b], false);
+  };
+  check_selections(counts, ext::zip(minors, on_device).begin(), ext::ascending,
+                   order_within(counts, less));
 }
 
 TEST_CASE("giants get the flat sort") {
@@ -192,6 +306,7 @@ TEST_CASE("a comparator sorts within segments, and loses no row if it is no orde
     auto sorted = to_device(keys);
     CHECK(first_difference(top_within(sorted.begin(), runs, 3, by_last_digit{}),
                            top_of(counts, expected, 3)) == nowhere);
+    check_ranks(counts, runs, sorted.begin(), by_last_digit{}, expected);
     ext::sort_segments(sorted.begin(), runs, by_last_digit{});
     CHECK(first_difference(sorted, permuted(keys, expected)) == nowhere);
     if (small_tests) {

@@ -58,6 +58,29 @@ TEST_CASE("ties that hide from the sample fall back to all bits") {
   check_path("sort: too many ties", keys, ext::descending);
 }
 
+TEST_CASE("many evenly spread keys take two passes, and others are mapped to quantiles") {
+  if (!on_gpu || small_tests) {
+    SKIP("only a GPU has these routes, for long inputs");
+  }
+  const i64 size = 1 << 25;
+  const auto check = [&](const char* path, const auto& keys) {
+    auto sorted = to_device(keys);
+    ints order;
+    CHECK(takes_path(path, [&] { order = argsorted(sorted.begin(), size, ext::descending); }));
+    CHECK(std::adjacent_find(order.begin(), order.end(), [&](int a, int b) {
+            return keys[a] != keys[b] ? keys[a] < keys[b] : a >= b;
+          }) == order.end());
+    auto values = to_device(table(size, [](i64 i) { return static_cast<int>(i); }));
+    ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), ext::descending);
+    CHECK(first_difference(values, order) == nowhere);
+    CHECK(first_difference(sorted, permuted(keys, order)) == nowhere);
+  };
+  check("sort: leading bits", random_values<i64>(size, -(1 << 29), 1 << 30, 4));
+  auto cubes = random_values<double>(size, -1, 1, 5);
+  std::transform(cubes.begin(), cubes.end(), cubes.begin(), [](double x) { return x * x * x; });
+  check("sort: quantiles", cubes);
+}
+
 TEST_CASE("zeros, denormals and NaNs keep their order among ties") {
   auto keys = random_values<double>(n, -1, 1, 3);
   const double specials[] = {0.0, -0.0, 5e-324, -5e-324, -1e-315, 1e-315};
@@ -73,10 +96,11 @@ TEST_CASE("zeros, denormals and NaNs keep their order among ties") {
 
 TEST_CASE("the leading bits are chosen by the ties that they leave") {
   const gpu::radix_costs costs{60000000, 64, 0};
-  CHECK(costs.best_lead({}) == 32);
-  CHECK(costs.best_lead({{0, 0, 50000, 5000, 0}}) == 40);
-  CHECK(costs.best_lead({{0, 0, 50000, 50000, 50000, 50000, 50000, 50000}}) == 0);
-  CHECK(gpu::radix_costs{60000000, 32, 0}.best_lead({}) == 0);
+  CHECK(costs.best_lead({}) == 16);
+  CHECK(costs.best_lead({{}, {0, 50000, 50000}}) == 32);
+  CHECK(costs.best_lead({{0, 0, 0, 5000}, {0, 50000, 50000}}) == 40);
+  CHECK(costs.best_lead({{}, {50000, 50000, 50000, 50000, 50000, 50000, 50000, 50000}}) == 0);
+  CHECK(gpu::radix_costs{60000000, 24, 0}.best_lead({}) == 0);
 }
 
 TEST_CASE("counting and merging rank a short segment of any length stably") {

@@ -41,8 +41,8 @@ TEST_CASE(
     const bool copies =
         takes_path("overlap copy", [&] { count = data.calls(policy, allocator).at(name).run(); });
     // A sort has read all keys before it writes a position.
-    const bool sorts =
-        name.find("argsort") == 0 || name.find("group_by_ids") == 0 || name == "top_k_segments";
+    const bool sorts = name.find("argsort") == 0 || name.find("group_by_ids") == 0 ||
+                       name == "top_k_segments" || name == "nth_segments";
     CHECK(copies == (overlapping && count > 0 && !sorts));
     if (overlapping) {
       CHECK(first_difference(data.results(count), apart) == nowhere);

@@ -15,6 +15,7 @@ constexpr int radix_passes(int bits) {
 
 //! Fewer passes tell too few rows apart to be worth counting.
 inline constexpr int fewest_leading_passes = 2;
+inline constexpr int shortest_lead = fewest_leading_passes * radix_pass_bits;
 inline constexpr int most_leading_passes = 64 / radix_pass_bits;
 
 //! For each number of passes less one, the sampled rows that tie with earlier ones after them:
@@ -52,10 +53,10 @@ struct radix_costs {
     const auto sampled = static_cast<double>(sample_size());
     double least = of_sorting(bits);
     int best = 0;
-    for (int lead = fewest_leading_passes * radix_pass_bits; lead <= longest_lead();
-         lead += radix_pass_bits) {
+    for (int lead = shortest_lead; lead <= longest_lead(); lead += radix_pass_bits) {
       const double found = sample.after[radix_passes(lead) - 1];
       const double ties = larger(2 * found * n / (sampled * sampled), std::ldexp(n, -lead));
+      const double spread_cost = lead == shortest_lead ? searched_spread_cost : marked_spread_cost;
       const double cost =
           of_sorting(lead) + tie_search_cost + (tie_latency_rows / n) +
           (ties > 2 * longest_short_segment ? spread_cost

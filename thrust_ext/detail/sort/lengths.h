@@ -78,11 +78,12 @@ THRUST_EXT_HOST_DEVICE constexpr std::int64_t tile_rows(int each, int threads = 
 //! segments that may have several tiles.
 inline constexpr int split_list = tile_classes;
 
-//! Which list takes a segment that is not short.
+//! Which list takes a segment.
 struct tile_rule {
-  int each;           // rows a thread
-  unsigned classes;   // a bit for each list of whole segments that is in use
-  std::int64_t size;  // of a tile in the `split_list`
+  int each;                                  // rows a thread
+  unsigned classes;                          // a bit for each list of whole segments that is in use
+  std::int64_t size;                         // of a tile in the `split_list`
+  int shortest = longest_short_segment + 1;  // that is listed
 
   THRUST_EXT_HOST_DEVICE int list_of(std::int64_t length) const {
     int found = 0;
@@ -93,15 +94,15 @@ struct tile_rule {
     return found;
   }
 
-  //! The most tiles that a list can get from `n` rows.
-  std::int64_t most_tiles(int list, std::int64_t n) const {
+  //! The most tiles that a list can get from `n` rows in so many segments.
+  std::int64_t most_tiles(int list, std::int64_t n, std::int64_t segments) const {
     const int below = ::cuda::std::bit_width(classes & ((1U << list) - 1));
-    const std::int64_t shortest =
-        1 + (below == 0 ? longest_short_segment : gpu::tile_rows(each, 16 << below));
+    const std::int64_t listed =
+        lesser(segments, n / (below == 0 ? shortest : 1 + gpu::tile_rows(each, 16 << below)));
     if (list < split_list) {
-      return ((classes >> list) & 1) != 0 ? n / shortest : 0;
+      return ((classes >> list) & 1) != 0 ? listed : 0;
     }
-    return n < shortest ? 0 : (n / shortest) + (n / size);
+    return listed == 0 ? 0 : listed + (n / size);
   }
 };
 

@@ -69,20 +69,24 @@ struct bracket {
 
   THRUST_EXT_HOST_DEVICE bool is_by_ties() const { return first.code == last.code; }
 
+  THRUST_EXT_HOST_DEVICE Code width() const {
+    return is_by_ties() ? last.tie - first.tie : last.code - first.code;
+  }
+
+  //! From `first`; above `width()` for a row outside.
+  THRUST_EXT_HOST_DEVICE Code distance(const coded_row<Code>& row) const {
+    const Code in_codes = row.code - first.code;
+    const Code in_ties = in_codes == 0 ? row.tie - first.tie : ~0U;
+    return is_by_ties() ? in_ties : in_codes;
+  }
+
   THRUST_EXT_HOST_DEVICE bool holds(const coded_row<Code>& row) const {
-    return (row.code - first.code <= last.code - first.code) &
-           (row.tie - first.tie <= last.tie - first.tie);
+    return distance(row) <= width();
   }
 
+  //! Makes a distance a bin.
   THRUST_EXT_HOST_DEVICE int shift(int bits) const {
-    return larger(0, detail::significant_bits<Code>(is_by_ties() ? last.tie - first.tie
-                                                                 : last.code - first.code) -
-                         bits);
-  }
-
-  THRUST_EXT_HOST_DEVICE std::uint32_t bin(const coded_row<Code>& row, int shifted) const {
-    return static_cast<std::uint32_t>(
-        (is_by_ties() ? row.tie - first.tie : row.code - first.code) >> shifted);
+    return larger(0, detail::significant_bits(width()) - bits);
   }
 
   //! One bin, with `earlier` and `own` rows, cut to the `least` and `greatest` code that were seen.

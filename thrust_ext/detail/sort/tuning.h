@@ -73,15 +73,19 @@ inline constexpr std::int64_t fewest_rows_to_split_first = 1 << 22;
 //! From here on a radix sort of one segment fills the device, and beats merging.
 inline constexpr std::int64_t shortest_giant = 1 << 22;
 //! A selection splits long segments into about this many tiles in all, within these sizes.
-inline constexpr std::int64_t selecting_blocks = 1024;
+inline constexpr std::int64_t selecting_blocks = 256;
 inline constexpr std::int64_t shortest_selected_tile = 1 << 12;
 inline constexpr std::int64_t longest_selected_tile = 1 << 18;
-//! A thread selects from about this many rows; from a quarter of that in a small call.
-inline constexpr int selected_rows = 64;
-//! A few best rows are selected from equal segments of this length on.
-inline constexpr int shortest_selected_row = 48;
+//! Its blocks have about this many threads in all, within these numbers of rows for each.
+inline constexpr std::int64_t selecting_threads = 1 << 17;
+inline constexpr int fewest_selected_rows = 16;
+inline constexpr int most_selected_rows = 384;
+//! From this mean length on, a warp for each short segment beats sorting them.
+inline constexpr int shortest_warp_row = 16;
 //! Most selections leave only this many rows a thread to sort.
-inline constexpr int few_spread_rows = 3;
+inline constexpr int few_spread_rows = 5;
+//! Up to this many rows a thread, a sample of all rows costs less than sorting what it saves.
+inline constexpr int most_sampled_rows = 48;
 //! One block joins the best rows of this many tiles.
 inline constexpr int top_fan = 64;
 //! A sample takes this many neighbours at a time, which share a memory sector.
@@ -92,6 +96,8 @@ inline constexpr std::int64_t fewest_rows_for_wide_words = 1 << 19;
 //! Below these, keys of over 64 bits are: always, or if their leading bits tie too much.
 inline constexpr std::int64_t fewest_rows_to_refine = 3 << 18;
 inline constexpr std::int64_t fewest_rows_for_many_words = 1 << 22;
+//! From here on the runs of the shortest lead are long, and searching for them beats marking them.
+inline constexpr std::int64_t fewest_rows_to_search_leads = 1 << 23;
 //! Longer runs of ties are unlikely to fit a tile.
 inline constexpr int longest_spread_ties = 8000;
 //! A map to quantiles has 2^this straight pieces, and is fitted to a sample of this size.
@@ -108,7 +114,8 @@ inline constexpr double narrow_pass_cost = 0.8;
 inline constexpr double copy_back_cost = 0.65;
 inline constexpr double gather_cost = 2.5;
 inline constexpr double tie_search_cost = 0.3;
-inline constexpr double spread_cost = 1.4;
+inline constexpr double searched_spread_cost = 1.4;
+inline constexpr double marked_spread_cost = 2.8;
 inline constexpr double tie_doubling_cost = 0.5;
 //! The launches and waits that ties need take as long as one pass over this many rows.
 inline constexpr double tie_latency_rows = 5e6;

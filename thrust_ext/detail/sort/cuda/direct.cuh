@@ -119,10 +119,13 @@ bool sort_by_lead(const gpu_executor& executor, int bits, std::int64_t n, std::i
   const auto sort_lead = [&](const gpu_executor& inner, int lead, const start_bitmap& changes) {
     auto* const values = detail::first_of(payload..., static_cast<cub::NullType*>(nullptr));
     gpu::radix_sort_in_place<Descending>(inner, keys, values, n, measured, bits - lead, bits);
-    detail::mark_changes(inner, reinterpret_cast<unsigned_t<sizeof(Key)>*>(keys),
-                         leads_differ<Key>{bits - lead}, changes);
+    if (changes.exists()) {
+      detail::mark_changes(inner, reinterpret_cast<unsigned_t<sizeof(Key)>*>(keys),
+                           leads_differ<Key>{bits - lead}, changes);
+    }
   };
-  return gpu::sort_by_lead_and_ties(
+  // CUB's leading bits of a negative float are not quite ours, so those cannot be searched.
+  return gpu::sort_by_lead_and_ties<!is_real_v<Key>>(
       executor, {n, bits, 0}, leading_code<Descending, Key>{keys, 64 - bits}, sort_lead, [&] {
         return carried_rows<::cuda::std::tuple<Key*, Payload*...>, direction<Descending>>{
             {keys, payload...}, {}};
@@ -150,7 +153,7 @@ void sort_in_place(const gpu_executor& executor, const direct_plan& plan, std::i
     executor.for_each(n, add_in_place<word>{words, shift});
   }
   bool is_sorted = n == 0;
-  if constexpr (sizeof(Key) >= 4) {
+  if constexpr (sizeof(Key) >= (is_real_v<Key> ? 8 : 4)) {
     is_sorted = is_sorted || (plan.may_wait && gpu::sort_by_lead<Descending>(
                                                    executor, plan.bits, n, all, keys, payload...));
   }

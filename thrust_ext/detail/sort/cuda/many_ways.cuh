@@ -27,7 +27,7 @@ struct lane_share {
 };
 
 //! Writes how many elements of each share come before each tile. A lane keeps the stretch in which
-//! its answer lies, and the middle of the longest stretch is ranked in all of them.
+//! its answer lies, and a likely place in the longest stretch is ranked in all of them.
 template <class Rows>
 __global__ void __launch_bounds__(window_threads)
     split_shares(tile_list tiles, Rows rows, std::int64_t share_tiles, std::int64_t size,
@@ -43,7 +43,13 @@ __global__ void __launch_bounds__(window_threads)
   std::int64_t last = share_tiles * size < tile.length ? lesser(share.length, share.before) : 0;
   for (std::int64_t longest = 0; (longest = -gpu::warp_least(first - last)) > 0;) {
     const int owner = ::cuda::std::countr_zero(__ballot_sync(all_lanes, last - first == longest));
-    const std::int64_t middle = first + (longest / 2);
+    const float likely = static_cast<float>(share.before - gpu::warp_sum(first)) /
+                         static_cast<float>(gpu::warp_sum(last - first));
+    // Keeping off the ends makes every stretch shrink by a part.
+    const std::int64_t middle =
+        first + lesser(static_cast<std::int64_t>(larger(lesser(likely, 0.92F), 0.08F) *
+                                                 static_cast<float>(longest)),
+                       longest - 1);
     const typename Rows::element pivot = from[__shfl_sync(all_lanes, share.slot + middle, owner)];
     const auto follows = [&](std::int64_t i) {
       return lane_index() < owner ? rows.less(pivot, own[i]) : !rows.less(own[i], pivot);

@@ -68,7 +68,9 @@ class merge_block {
 #pragma unroll
       for (int k = 0; k < each; ++k) {
         const bool takes_right =
-            right < end && (left >= middle || rows_.less(from_right, from_left));
+            Rows::has_known_order
+                ? (right < end) & ((left >= middle) | rows_.less(from_right, from_left))
+                : right < end && (left >= middle || rows_.less(from_right, from_left));
         merged[k] = takes_right ? from_right : from_left;
         const element next = staged_[lesser(takes_right ? ++right : ++left, end - 1)];
         from_left = takes_right ? from_left : next;
@@ -125,7 +127,9 @@ class merge_block {
 #pragma unroll
       for (int step = 0; step < each - 1; ++step) {
         const int k = step < each / 2 ? 2 * step : (2 * (step - (each / 2))) + 1;
-        const bool swaps = place + k + 1 < count_ && rows_.less(own[k + 1], own[k]);
+        const bool swaps = Rows::has_known_order
+                               ? (place + k + 1 < count_) & rows_.less(own[k + 1], own[k])
+                               : place + k + 1 < count_ && rows_.less(own[k + 1], own[k]);
         const element first = swaps ? own[k + 1] : own[k];
         own[k + 1] = swaps ? own[k] : own[k + 1];
         own[k] = first;

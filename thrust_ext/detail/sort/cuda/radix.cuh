@@ -132,7 +132,8 @@ void enqueue_packed_sort(const gpu_executor& outer, const packed_keys<Keys, Orde
   // The odd bits go first, where a narrow word may hold them.
   for (bit_span span{0, ((bits - 1) % 64) + 1}; span.first < bits;
        span = {span.first + span.count, 64}) {
-    gpu::sort_span<may_be_wide>(executor, packed, span, buffers, n, span.first == 0, may_wait);
+    gpu::sort_span<may_be_wide>(executor, packed, span, buffers, n, span.first == 0,
+                                may_wait && !is_real_v<key>);
   }
   executor.copy(permutation, buffers.Current(), n);
 }

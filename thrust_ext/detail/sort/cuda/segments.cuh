@@ -12,51 +12,62 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! Segments as the survey takes them. As a function object it only fills in their starts.
+//! Segments as the survey takes them. It also fills in their `starts`, if those exist.
 template <class Segments>
 struct indexed_runs {
   Segments segments;
   start_bitmap starts;
 
-  __device__ std::uint32_t word(std::int64_t number) const {
-    const std::uint32_t bits = segments.template starts_at<32>(number * 32).bits;
-    starts.words[number] = bits;
-    return bits & static_cast<std::uint32_t>(low_bits(
-                      static_cast<int>(lesser<std::int64_t>(starts.size - (number * 32), 32))));
+  THRUST_EXT_HOST_DEVICE std::int64_t count() const {
+    return larger(is_uniform_v<Segments> ? 0 : segments.segment_count(),
+                  start_bitmap::words_for(starts.size));
   }
 
-  __device__ std::int64_t length_from(std::int64_t start) const {
-    return segments.offset(segments.segment_of(start) + 1) - start;
+  __device__ segment_extent operator()(std::int64_t i) const {
+    if (i * 32 < starts.size) {
+      starts.words[i] = segments.template starts_at<32>(i * 32).bits;
+    }
+    return i < segments.segment_count()
+               ? segment_extent{segments.offset(i), segments.offset(i + 1) - segments.offset(i)}
+               : segment_extent{};
   }
-
-  __device__ void operator()(std::int64_t number) const { word(number); }
 };
 
-//! The work of a sort within segments. Equal ones are short only below `shortest_tile`.
+//! Whether short segments are so few that a tile for each costs less than a search for them.
+template <class Segments>
+bool are_mostly_long(const Segments& segments, std::int64_t mean = 2 * longest_short_segment) {
+  return segments.item_count() / mean >= segments.segment_count();
+}
+
+//! The work of a sort within segments. Unless it `marks_short` ones, those that the rule does not
+//! list are left out.
 template <class Segments>
 class segment_plan {
  public:
   segment_plan(gpu_executor& executor, const Segments& segments, const tile_rule& rule,
-               std::int64_t giant_length, int shortest_tile = longest_short_segment + 1)
-      : bitmap_(executor, is_uniform_v<Segments> && segments.longest() >= shortest_tile
-                              ? 0
-                              : segments.item_count()),
-        tiles{rule, bitmap_.bits()} {
+               std::int64_t giant_length, bool marks_short = true)
+      : bitmap_(executor, marks_short && rule.shortest > 1 &&
+                                  (!is_uniform_v<Segments> || segments.longest() < rule.shortest)
+                              ? segments.item_count()
+                              : 0),
+        tiles{rule} {
     const indexed_runs<Segments> runs{segments, bitmap_.bits()};
     const std::int64_t length = segments.longest();
     if constexpr (!is_uniform_v<Segments>) {
-      const auto& found = survey_.emplace(executor, runs, rule, giant_length);
+      const auto& found =
+          survey_.emplace(executor, runs, segments.item_count(), rule, giant_length);
       tiles = found.plan;
       giants = found.giants;
     } else if (length >= giant_length) {
       for (std::int64_t first = 0; first < segments.item_count(); first += length) {
         giants.push_back({first, length});
       }
-    } else if (length >= shortest_tile) {
+    } else if (length >= rule.shortest) {
       tiles = gpu::plan_equal_segments(segments.segment_count(), length, rule);
     } else {
-      executor.for_each(start_bitmap::words_for(runs.starts.size), runs);
+      executor.for_each(runs.count(), runs);
     }
+    tiles.short_segments = runs.starts;
   }
 
  private:
@@ -65,18 +76,21 @@ class segment_plan {
 
  public:  // NOLINT(readability-redundant-access-specifiers): these are made from the members above
   tile_plan tiles;
-  std::vector<giant_segment> giants;
+  std::vector<segment_extent> giants;
 };
 
-template <class Rows>
-tile_rule segment_rule_for(std::int64_t n) {
+template <class Rows, class Segments>
+tile_rule segment_rule_for(const Segments& segments) {
+  const std::int64_t n = segments.item_count();
+  int threads = merge_threads;
   if constexpr (spreads_v<Rows>) {
-    if (n >= fewest_rows_for_many_ways) {
-      return gpu::tile_rule_for<Rows>(n,
-                                      gpu::most_threads(gpu::spread_shape<Rows>, many_way_threads));
-    }
+    threads = n >= fewest_rows_for_many_ways
+                  ? gpu::most_threads(gpu::spread_shape<Rows>, many_way_threads)
+                  : threads;
   }
-  return gpu::tile_rule_for<Rows>(n);
+  tile_rule rule = gpu::tile_rule_for<Rows>(n, threads);
+  rule.shortest = gpu::are_mostly_long(segments) ? 1 : rule.shortest;
+  return rule;
 }
 
 //! Sorts all segments of `n` rows but the giants.
@@ -97,9 +111,9 @@ void enqueue_tile_sorts(const gpu_executor& executor, const Rows& rows, std::int
 
 template <class Order, class Keys>
 auto ranges_of_giants(gpu_executor& executor, const Keys& keys,
-                      const std::vector<giant_segment>& giants, bool may_sort_directly) {
+                      const std::vector<segment_extent>& giants, bool may_sort_directly) {
   std::vector<code_ranges<value_t<Keys>>> ranges;
-  for (const giant_segment& giant : giants) {
+  for (const segment_extent& giant : giants) {
     THRUST_EXT_TRACE("sort: giant");
     ranges.push_back(gpu::ranges_worth_finding<Order>(executor, keys + giant.first, giant.length,
                                                       may_sort_directly));
@@ -112,9 +126,9 @@ template <class Request, class Order, class Segments>
 void sort_carried_segments(gpu_executor& executor, const Request& request, const Order& order,
                            const Segments& segments) {
   const carried_rows<decltype(request.columns()), Order> rows{request.columns(), order};
-  const segment_plan<Segments> plan(
-      executor, segments, gpu::segment_rule_for<std::decay_t<decltype(rows)>>(request.size),
-      shortest_giant);
+  const segment_plan<Segments> plan(executor, segments,
+                                    gpu::segment_rule_for<std::decay_t<decltype(rows)>>(segments),
+                                    shortest_giant);
   const auto ranges = gpu::ranges_of_giants<Order>(executor, request.keys, plan.giants,
                                                    may_sort_directly_v<Request>);
   executor.reserve([&](const gpu_executor& inner) {
@@ -132,7 +146,7 @@ template <class Index, class Request, class Compare, class Segments>
 void sort_numbered_segments(gpu_executor& executor, const Request& request, const Compare& compare,
                             const Segments& segments) {
   using rows = numbered_rows<decltype(Request::keys), Index, Compare>;
-  const segment_plan<Segments> plan(executor, segments, gpu::segment_rule_for<rows>(request.size),
+  const segment_plan<Segments> plan(executor, segments, gpu::segment_rule_for<rows>(segments),
                                     rows::has_known_order ? shortest_giant : INT64_MAX);
   [[maybe_unused]] std::vector<code_ranges<value_t<decltype(Request::keys)>>> ranges;
   if constexpr (rows::has_known_order) {
@@ -143,7 +157,7 @@ void sort_numbered_segments(gpu_executor& executor, const Request& request, cons
                             plan.tiles);
     if constexpr (rows::has_known_order) {
       for (std::size_t k = 0; k < ranges.size(); ++k) {
-        const giant_segment giant = plan.giants[k];
+        const segment_extent giant = plan.giants[k];
         Index* const own = permutation + giant.first;
         gpu::enqueue_packed_sort(inner,
                                  detail::pack_keys<Compare>(request.keys + giant.first, ranges[k]),

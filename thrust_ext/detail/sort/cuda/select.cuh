@@ -4,6 +4,7 @@
 #include <thrust_ext/detail/sort/rank_table.h>
 #include <thrust_ext/detail/sort/cuda/nth.cuh>
 #include <thrust_ext/detail/sort/cuda/segments.cuh>
+#include <thrust_ext/detail/sort/cuda/warp_top.cuh>
 
 #include <algorithm>
 
@@ -29,6 +30,7 @@ template <bool IsTop, class Keys, class Order, class Table>
 bool select_ranks(gpu_executor& executor, const Keys& keys, const Order& order,
                   const Table& table) {
   using block = select_block<code_t<value_t<Keys>>>;
+  constexpr bool is_uniform = is_uniform_v<decltype(table.segments)>;
   const std::int64_t n = table.segments.item_count();
 
   // A block must hold what passes a bar: about twice k.
@@ -39,18 +41,32 @@ bool select_ranks(gpu_executor& executor, const Keys& keys, const Order& order,
     return false;
   }
   const std::int64_t size =
-      larger(std::clamp(n / selecting_blocks, shortest_selected_tile, longest_selected_tile),
+      larger(std::clamp(n / selecting_blocks, shortest_selected_tile * (IsTop ? 1 : 4),
+                        longest_selected_tile),
              16 * table.k);
   const std::int64_t rows_each =
-      n < fewest_rows_for_all_classes ? selected_rows / 4 : selected_rows;
-  const std::int64_t wanted =
-      larger(least, lesser(n / table.segments.segment_count(), size) / rows_each);
+      std::clamp<std::int64_t>(n / selecting_threads, fewest_selected_rows, most_selected_rows);
+  const std::int64_t wanted = larger(
+      least,
+      lesser(n / table.segments.segment_count(), size) /
+          (is_uniform ? rows_each : lesser<std::int64_t>(rows_each, most_selected_rows / 4)));
   const int threads = std::clamp(
       static_cast<int>(::cuda::std::bit_ceil(static_cast<std::uint64_t>(wanted))), warp_size, most);
 
-  const segment_plan<decltype(table.segments)> plan(
-      executor, table.segments, {0, 0, size}, INT64_MAX,
-      table.k <= warp_size ? shortest_selected_row : longest_short_segment + 1);
+  // Short segments get a warp each, or a block like the others if they are few; else they are
+  // sorted.
+  constexpr bool may_use_warps = IsTop && key_traits<value_t<Keys>>::bits <= 32;
+  const bool uses_warps =
+      may_use_warps && table.k <= warp_size &&
+      (is_uniform ? table.segments.longest() <= 2 * longest_short_segment
+                  : !gpu::are_mostly_long(table.segments, 8 * longest_short_segment)) &&
+      gpu::are_mostly_long(table.segments, shortest_warp_row);
+  tile_rule rule{0, 0, size};
+  rule.shortest = uses_warps ? rule.shortest * (is_uniform ? 2 : 1)
+                  : gpu::are_mostly_long(table.segments, longest_short_segment) ? 1
+                                                                                : rule.shortest;
+  const segment_plan<decltype(table.segments)> plan(executor, table.segments, rule, INT64_MAX,
+                                                    !uses_warps);
   if (!IsTop && plan.tiles.longest > UINT32_MAX) {
     return false;
   }
@@ -62,6 +78,11 @@ bool select_ranks(gpu_executor& executor, const Keys& keys, const Order& order,
           inner, ranked_rows<Keys, decltype(index), Order, Table>{{{keys, order}, nullptr}, table},
           plan.tiles.short_segments);
     });
+    if constexpr (may_use_warps) {
+      if (uses_warps) {
+        gpu::enqueue_warp_top<Order>(inner, keys, table);
+      }
+    }
     if constexpr (IsTop) {
       gpu::enqueue_top_k<Order>(inner, keys, table, plan.tiles, threads);
     } else {

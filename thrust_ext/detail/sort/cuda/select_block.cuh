@@ -66,32 +66,29 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     __syncthreads();
   }
 
-  //! Calls `visit(row)` for this thread's rows, with many loads in flight.
+  //! Calls `visit(first, codes, left)` for this thread's rows, which it loads many at a time. Code
+  //! k is that of row `first + k * warp_size`, and exists if `k * warp_size < left`.
   template <class Source, class Visit>
-  __device__ static void for_each_row(const Source& source, const Visit& visit) {
+  __device__ static void for_each_batch(const Source& source, const Visit& visit) {
     constexpr int batch = 64 / sizeof(Code);
-    const auto visit_batch = [&](auto size, int first, int last) {
-      Code codes[decltype(size)::value];
-#pragma unroll
-      for (int k = 0; k < decltype(size)::value; ++k) {
-        codes[k] = last == INT32_MAX ? source.code(std::int64_t{first} + (k * warp_size))
-                                     : source.code(lesser(first + (k * warp_size), last));
-      }
-#pragma unroll
-      for (int k = 0; k < decltype(size)::value; ++k) {
-        if (first + (k * warp_size) <= last) {
-          visit(row{source.first_tie + first + (k * warp_size), codes[k]});
-        }
-      }
-    };
     const int whole = source.count / (batch * warp_size) * (batch * warp_size);
     for (int first = gpu::first_own_place<batch>(); first < whole;
          first += batch * block_threads()) {
-      visit_batch(std::integral_constant<int, batch>{}, first, INT32_MAX);
+      Code codes[batch];
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        codes[k] = source.code(std::int64_t{first} + (k * warp_size));
+      }
+      visit(first, codes, INT32_MAX);
     }
     for (int first = whole + gpu::first_own_place<4>(); first < source.count;
          first += 4 * block_threads()) {
-      visit_batch(std::integral_constant<int, 4>{}, first, source.count - 1);
+      Code codes[4];
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        codes[k] = source.code(lesser(first + (k * warp_size), source.count - 1));
+      }
+      visit(first, codes, source.count - first);
     }
   }
 
@@ -103,11 +100,22 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
       noted().gathered = 0;
     }
     __syncthreads();
-    for_each_row(source, [&](const row& found) {
-      if (wanted(found)) {
-        if (const std::uint32_t slot = ::atomicAdd(&noted().gathered, 1U);
-            slot < static_cast<std::uint32_t>(base::capacity())) {
-          base::rows()[slot] = found;
+    for_each_batch(source, [&](int first, const auto& codes, int left) {
+      std::uint32_t found = 0;
+#pragma unroll
+      for (int k = 0; k < static_cast<int>(sizeof codes / sizeof(Code)); ++k) {
+        found |= wanted(row{source.first_tie + first + (k * warp_size), codes[k]}) &
+                         (k * warp_size < left)
+                     ? 1U << k
+                     : 0;
+      }
+      // Few are found, and reading those again costs less than a branch for each row.
+      if (found != 0) {
+        std::uint32_t slot = gpu::add_on_chip(&noted().gathered, __popc(found));
+        for (; found != 0 && slot < static_cast<std::uint32_t>(base::capacity());
+             found &= found - 1) {
+          const int i = first + (::cuda::std::countr_zero(found) * warp_size);
+          base::rows()[slot++] = {source.first_tie + i, source.code(i)};
         }
       }
     });
@@ -116,16 +124,22 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
   }
 
   template <class Source>
-  __device__ static row sampled_bar(const Source& source, const sample_plan& plan) {
+  __device__ static row sampled_bar(const Source& source, int k, sample_plan plan) {
+    if (source.count <= lesser(larger(3 * k, warp_size), base::capacity())) {
+      return row::last();
+    }
+    if (source.count <= most_sampled_rows * block_threads() && k <= block_threads() * 3 / 4) {
+      plan = {1, k};
+    }
     const int size = plan.size(source.count);
     const int sampled = lesser(size, block_threads());
-    if (plan.rank == 0 || plan.rank > sampled || source.count <= warp_size) {
+    if (plan.rank == 0 || plan.rank > sampled) {
       return row::last();
     }
     row best = row::last();
-#pragma unroll 4
+#pragma unroll 8
     for (int i = thread_in_block(); i < size; i += block_threads()) {
-      const int place = plan.place(i);
+      const int place = plan.stride == 1 ? i : plan.place(i);
       best = lesser(best, row{static_cast<std::uint32_t>(place), source.code(place)});
     }
     base::rows()[threadIdx.x] = best;
@@ -133,8 +147,8 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     return base::rows()[plan.rank - 1];
   }
 
-  //! Fills `counts()` with the histogram of a bracket's rows, and `ends` with their least code and
-  //! the complement of their greatest.
+  //! Fills `counts()` with the histogram of a bracket's rows, and `ends` with how close their codes
+  //! come to its ends.
   template <class Source>
   __device__ static void count_rows(const Source& source, const bracket<Code>& within,
                                     Code (&ends)[2]) {
@@ -143,11 +157,17 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     __syncthreads();
     const int shift = within.shift(histogram_bits(block_threads()));
     ends[0] = ends[1] = ~Code{0};
-    for_each_row(source, [&](const row& found) {
-      if (within.holds(found)) {
-        ::atomicAdd(base::counts() + within.bin(found, shift), 1U);
-        ends[0] = lesser(ends[0], found.code);
-        ends[1] = lesser<Code>(ends[1], ~found.code);
+    for_each_batch(source, [&](int first, const auto& codes, int left) {
+#pragma unroll
+      for (int k = 0; k < static_cast<int>(sizeof codes / sizeof(Code)); ++k) {
+        const Code distance =
+            within.distance({source.first_tie + first + (k * warp_size), codes[k]});
+        const bool counts = (distance <= within.width()) & (k * warp_size < left);
+        ::atomicAdd(base::counts() + (counts ? static_cast<std::uint32_t>(distance >> shift)
+                                             : own_bins * blockDim.x),
+                    1U);
+        ends[0] = lesser<Code>(ends[0], codes[k] - within.first.code);
+        ends[1] = lesser<Code>(ends[1], within.last.code - codes[k]);
       }
     });
     gpu::block_least(ends, base::template per_warp<Code[2]>());
@@ -162,7 +182,8 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
                                  if (rank - within.before - before < through - before) {
                                    noted().narrowed = within.narrowed(
                                        bin, within.shift(histogram_bits(block_threads())), before,
-                                       through - before, ends[0], ~ends[1]);
+                                       through - before, within.first.code + ends[0],
+                                       within.last.code - ends[1]);
                                  }
                                });
     __syncthreads();
@@ -184,9 +205,7 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
   //! Leaves the best k rows, or all if there are fewer, in order at the start of `rows()`.
   template <class Source>
   __device__ static void select_top(const Source& source, int k, const sample_plan& plan) {
-    row bar = sampled_bar(source, source.count <= base::capacity() && k <= block_threads() * 3 / 4
-                                      ? sample_plan{1, k}
-                                      : plan);
+    row bar = sampled_bar(source, k, plan);
     k = lesser(k, source.count);
     for (;;) {
       const int count = gather(source, [&](const row& found) { return !(bar < found); });

@@ -1,4 +1,4 @@
-// From the starts of some segments to the tiles of those that are not short.
+// Lists the tiles of some segments by their length.
 #pragma once
 
 #include <thrust_ext/detail/sort/lengths.h>
@@ -11,8 +11,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! A segment that is left to a flat sort.
-struct giant_segment {
+struct segment_extent {
   std::int64_t first;
   std::int64_t length;
 };
@@ -27,28 +26,24 @@ struct survey_counts {
 
 struct survey_lists {
   sort_tile* tiles[split_list + 1];
-  giant_segment* giants;
+  segment_extent* giants;
   survey_counts* counts;
 };
 
-//! A thread to a word of starts, of which only the last can begin a segment that is not short. Its
-//! warp lists that one's tiles. `runs.word(number)` fills in a word and returns it, and
-//! `runs.length_from(start)` may be any short length if the segment is short.
+//! `runs(i)`, for i below `runs.count()`, gives each segment that is to be listed once, among any
+//! others. A thread takes one, and its warp lists the tiles.
 template <class Runs>
 __global__ void __launch_bounds__(window_threads)
     list_tiles(Runs runs, tile_rule rule, std::int64_t giant_length, survey_lists lists) {
   using count = survey_counts::count;
-  const std::uint32_t bits = thread_index() * 32 < runs.starts.size ? runs.word(thread_index()) : 0;
-  sort_tile own{};
-  if (bits != 0) {
-    own.first = (thread_index() * 32) + 31 - ::cuda::std::countl_zero(bits);
-    own.length = runs.length_from(own.first);
-  }
+  const segment_extent found =
+      thread_index() < runs.count() ? runs(thread_index()) : segment_extent{};
+  sort_tile own{found.first, found.length, 0, 0};
 
   bool spans_tiles = false;
   if (own.length >= giant_length) {
     lists.giants[::atomicAdd(&lists.counts->giants, count{1})] = {own.first, own.length};
-  } else if (own.length > longest_short_segment) {
+  } else if (own.length >= rule.shortest) {
     const int list = rule.list_of(own.length);
     spans_tiles = list == split_list && own.length > rule.size;
 #pragma unroll
@@ -85,25 +80,26 @@ __global__ void __launch_bounds__(window_threads)
 class length_survey {
  public:
   template <class Runs>
-  length_survey(gpu_executor& executor, const Runs& runs, const tile_rule& rule,
+  length_survey(gpu_executor& executor, const Runs& runs, std::int64_t n, const tile_rule& rule,
                 std::int64_t giant_length)
-      : plan{rule, runs.starts},
-        bytes_(executor.measure([&](gpu_executor dry) { take_lists(dry, giant_length); })),
+      : plan{rule},
+        bytes_(executor.measure(
+            [&](gpu_executor dry) { take_lists(dry, n, runs.count(), giant_length); })),
         memory_(executor, static_cast<std::int64_t>(bytes_)) {
-    const std::int64_t n = runs.starts.size;
     gpu_executor own = executor.within(memory_.data(), bytes_);
-    const survey_lists lists = take_lists(own, giant_length);
+    const survey_lists lists = take_lists(own, n, runs.count(), giant_length);
     executor.clear(lists.counts, 1);
-    executor.launch(list_tiles<Runs>, ::cuda::ceil_div(n, std::int64_t{32} * window_threads),
+    executor.launch(list_tiles<Runs>, ::cuda::ceil_div(runs.count(), std::int64_t{window_threads}),
                     window_threads, runs, rule, executor.may_wait() ? giant_length : INT64_MAX,
                     lists);
 
-    const bool may_merge = rule.most_tiles(split_list, n) > 0 && n > rule.size;
+    const bool may_merge = rule.most_tiles(split_list, n, runs.count()) > 0 && n > rule.size;
     const std::optional<survey_counts> fetched =
         may_merge || n >= giant_length ? executor.try_fetch(lists.counts) : std::nullopt;
     if (!fetched) {
       for (int k = 0; k <= split_list; ++k) {
-        plan.lists[k] = {lists.tiles[k], rule.most_tiles(k, n), 0, 1, &lists.counts->tiles[k]};
+        plan.lists[k] = {lists.tiles[k], rule.most_tiles(k, n, runs.count()), 0, 1,
+                         &lists.counts->tiles[k]};
       }
       plan.merged_rows = plan.longest = may_merge ? n : 0;
       return;
@@ -123,15 +119,15 @@ class length_survey {
   }
 
   tile_plan plan;
-  std::vector<giant_segment> giants;
+  std::vector<segment_extent> giants;
 
  private:
-  survey_lists take_lists(gpu_executor& executor, std::int64_t giant_length) const {
-    const std::int64_t n = plan.short_segments.size;
+  survey_lists take_lists(gpu_executor& executor, std::int64_t n, std::int64_t segments,
+                          std::int64_t giant_length) const {
     survey_lists lists{
-        {}, executor.take<giant_segment>(n / giant_length), executor.take<survey_counts>(1)};
+        {}, executor.take<segment_extent>(n / giant_length), executor.take<survey_counts>(1)};
     for (int k = 0; k <= split_list; ++k) {
-      lists.tiles[k] = executor.take<sort_tile>(plan.rule.most_tiles(k, n));
+      lists.tiles[k] = executor.take<sort_tile>(plan.rule.most_tiles(k, n, segments));
     }
     return lists;
   }

@@ -32,11 +32,20 @@ struct count_ties {
     for (std::uint64_t place = hash >> (64 - table_bits);; ++place) {
       uint2& entry =
           tables[(std::uint64_t{1} * table << table_bits) + (place & low_bits(table_bits))];
-      if (const std::uint32_t found = ::atomicCAS(&entry.x, 0U, mark);
-          found == 0 || found == mark) {
-        const std::uint32_t earlier = ::atomicAdd(&entry.y, 1U);
+      // Looking first keeps a crowd from queueing on one address.
+      std::uint32_t found = *static_cast<volatile std::uint32_t*>(&entry.x);
+      found = found == 0 ? ::atomicCAS(&entry.x, 0U, mark) : found;
+      if (found == 0 || found == mark) {
+        const bool is_full = *static_cast<volatile std::uint32_t*>(&entry.y) >= crowd;
+        const std::uint32_t earlier = is_full ? crowd : ::atomicAdd(&entry.y, 1U);
         if (earlier > 0) {
-          ::atomicAdd((earlier < crowd ? ties->after : ties->crowded) + (passes - 1), 1U);
+          std::uint32_t* const total =
+              (earlier < crowd ? ties->after : ties->crowded) + (passes - 1);
+          const unsigned alike =
+              __match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(total));
+          if (lane_index() == ::cuda::std::countr_zero(alike)) {
+            ::atomicAdd(total, __popc(alike));
+          }
         }
         return;
       }
@@ -62,24 +71,10 @@ std::optional<sampled_ties> sample_ties(gpu_executor executor, const Leading& le
   return executor.try_fetch(ties);
 }
 
-//! The runs of ties as the survey takes them. As a function object it fills in `has_start`, which
-//! lets a search skip 32 words at a time.
-struct tied_runs {
+//! Tells whether 32 words have any start, which lets a search skip them.
+struct find_start {
   start_bitmap starts;
   bool* has_start;
-
-  __device__ std::uint32_t word(std::int64_t number) const { return starts.word(number); }
-
-  __device__ std::int64_t length_from(std::int64_t start) const {
-    std::int64_t number = (start / 32) + 1;
-    while (number * 32 < starts.size && starts.word(number) == 0) {
-      for (++number; number % 32 == 0 && number * 32 < starts.size && !has_start[number / 32];) {
-        number += 32;
-      }
-    }
-    return lesser((number * 32) + ::cuda::std::countr_zero(starts.word(number)), starts.size) -
-           start;
-  }
 
   __device__ void operator()(std::int64_t group) const {
     int k = 0;
@@ -90,10 +85,66 @@ struct tied_runs {
   }
 };
 
+//! The runs of ties as the survey takes them: only a word's last start can begin a long one.
+struct marked_runs : find_start {
+  THRUST_EXT_HOST_DEVICE std::int64_t count() const { return start_bitmap::words_for(starts.size); }
+
+  __device__ segment_extent operator()(std::int64_t number) const {
+    if (starts.word(number) == 0) {
+      return {};
+    }
+    const std::int64_t first = (number * 32) + 31 - ::cuda::std::countl_zero(starts.word(number));
+    for (++number; number < count() && starts.word(number) == 0;) {
+      for (++number; number % 32 == 0 && number < count() && !has_start[number / 32];) {
+        number += 32;
+      }
+    }
+    return {
+        first,
+        lesser((number * 32) + ::cuda::std::countr_zero(starts.word(number)), starts.size) - first};
+  }
+};
+
+//! The same for keys that are sorted by so few leading bits that each value is searched for.
+template <class Leading>
+struct searched_runs {
+  Leading leading;
+  std::int64_t n;
+
+  THRUST_EXT_HOST_DEVICE static std::int64_t count() { return 1 << shortest_lead; }
+
+  __device__ std::int64_t lead_at(std::int64_t i) const {
+    return static_cast<std::int64_t>(leading(i) >> (64 - shortest_lead));
+  }
+
+  __device__ segment_extent operator()(std::int64_t lead) const {
+    const auto leads = [&](std::int64_t i) { return lead_at(i); };
+    const std::int64_t first = detail::first_above(leads, 0, n, lead - 1);
+    return {first, detail::first_above(leads, 0, n, lead) - first};
+  }
+};
+
+//! Sorts each of the `runs`, unless too many rows lie in long ones. The `short_starts` may be none.
+template <class Runs, class Rows>
+bool sort_ties(gpu_executor& executor, const Runs& runs, const start_bitmap& short_starts,
+               const Rows& rows, std::int64_t n) {
+  tile_rule rule = gpu::tile_rule_for<Rows>(n);
+  rule.shortest = short_starts.exists() ? rule.shortest : 1;
+  const length_survey ties(executor, runs, n, rule, n / merged_ties_part);
+  if (!ties.giants.empty() || ties.plan.merged_rows > n / merged_ties_part) {
+    executor.trace("sort: too many ties");
+    return false;
+  }
+  executor.trace("sort: leading bits");
+  gpu::enqueue_short_sort(executor, rows, short_starts);
+  gpu::enqueue_merge_sort(executor, rows, ties.plan);
+  return true;
+}
+
 //! `sort_lead(executor, bits, changes)` sorts stably by that many leading bits, and marks where
-//! those change. `make_rows()` then gives the rows. Returns false if they have yet to be sorted by
-//! all bits.
-template <class Leading, class SortLead, class MakeRows>
+//! those change if `changes` exists. `make_rows()` then gives the rows. If that sort `IsInPlace`,
+//! `leading` then reads sorted keys. Returns false if they have yet to be sorted by all bits.
+template <bool IsInPlace = false, class Leading, class SortLead, class MakeRows>
 bool sort_by_lead_and_ties(gpu_executor executor, const radix_costs& costs, const Leading& leading,
                            const SortLead& sort_lead, const MakeRows& make_rows) {
   const std::int64_t n = costs.rows;
@@ -101,30 +152,26 @@ bool sort_by_lead_and_ties(gpu_executor executor, const radix_costs& costs, cons
     return false;
   }
   const std::int64_t groups = ::cuda::ceil_div(n, std::int64_t{32} * 32);
-  const tied_runs runs{{executor.take<std::uint32_t>(start_bitmap::words_for(n)), n},
-                       executor.take<bool>(groups)};
+  const find_start marks{{executor.take<std::uint32_t>(start_bitmap::words_for(n)), n},
+                         executor.take<bool>(groups)};
   executor.leave_room_for(
-      [&](const gpu_executor& dry) { sort_lead(dry, costs.longest_lead(), runs.starts); });
+      [&](const gpu_executor& dry) { sort_lead(dry, costs.longest_lead(), marks.starts); });
   const std::optional<sampled_ties> sample = gpu::sample_ties(executor, leading, costs);
   const int chosen = sample ? costs.best_lead(*sample) : 0;
   if (chosen == 0) {
     return false;
   }
-  sort_lead(executor, chosen, runs.starts);
-  executor.for_each(groups, runs);
 
   // The ties are sorted in the scratch that the radix sort has given back.
-  const auto rows = make_rows();
-  const length_survey ties(executor, runs, gpu::tile_rule_for<std::decay_t<decltype(rows)>>(n),
-                           n / merged_ties_part);
-  if (!ties.giants.empty() || ties.plan.merged_rows > n / merged_ties_part) {
-    executor.trace("sort: too many ties");
-    return false;
+  if constexpr (IsInPlace) {
+    if (chosen == shortest_lead && n >= fewest_rows_to_search_leads) {
+      sort_lead(executor, chosen, {});
+      return gpu::sort_ties(executor, searched_runs<Leading>{leading, n}, {}, make_rows(), n);
+    }
   }
-  executor.trace("sort: leading bits");
-  gpu::enqueue_short_sort(executor, rows, runs.starts);
-  gpu::enqueue_merge_sort(executor, rows, ties.plan);
-  return true;
+  sort_lead(executor, chosen, marks.starts);
+  executor.for_each(groups, marks);
+  return gpu::sort_ties(executor, marked_runs{marks}, marks.starts, make_rows(), n);
 }
 
 }  // namespace detail::gpu

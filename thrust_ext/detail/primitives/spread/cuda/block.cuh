@@ -38,6 +38,19 @@ __device__ inline int block_threads() {
   return static_cast<int>(blockDim.x);
 }
 
+//! An atomic add to shared memory. The compiler would first sum `atomicAdd`'s addends across the
+//! warp, which is slower where few lanes take part.
+__device__ inline std::uint32_t add_on_chip(std::uint32_t* count, std::uint32_t addend) {
+  auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(count));
+
+  std::uint32_t before = 0;
+  asm volatile("atom.shared.add.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "r"(address), "r"(addend)
+               : "memory");
+  return before;
+}
+
 //! Makes each of `own` the least of all threads'. These two use `shared`, with an entry for each
 //! warp, and pass one barrier.
 template <class T, int N>
