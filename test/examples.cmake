@@ -49,7 +49,8 @@ check_input(negative batch_requests "-30 2\n" "the count at position 0 is negati
 check_input(empty standardize_columns "\n" "the input has no numbers")
 
 if(THRUST_EXT_MPIEXEC)
-  check_output(example.mpi_shares "3 of 3 shares equal" ${THRUST_EXT_MPIEXEC} -n 3 $<TARGET_FILE:mpi_shares>)
+  check_output(example.mpi_shares     "varied items: 3 of 3 shares equal[^\n]*: 0 1024 1024\nequal items: 3 of 3 shares equal[^\n]*: 0 100000 100000\n"
+    ${THRUST_EXT_MPIEXEC} -n 3 $<TARGET_FILE:mpi_shares>)
   # Open MPI would refuse to run as root, or on fewer than three cores, and does not free all it takes.
   set_property(TEST example.mpi_shares PROPERTY ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

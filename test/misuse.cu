@@ -62,9 +62,7 @@ void misuse() {
 #ifdef MISUSE_PADDED_SCAN  // has no running sums
   ext::wrap_scan(a.begin(), a.end(), a.begin(), ext::wrap_padded(5));
 #endif
-#ifdef MISUSE_PADDED_FLOATS  // wrap_padded takes integers
-  ext::wrap_segments(f.begin(), f.end(), ext::wrap_padded(5));
-#endif
+
 #ifdef MISUSE_ZIP_AS_VALUES  // write .*zip....*begin
   ext::soa_sort_by_key(a.begin(), a.end(), ext::zip(f, words));
 #endif

@@ -76,7 +76,7 @@ auto scan_on_many_cores(const std::vector<T>& items, const Rule& rule, const int
 
 //! Enough items for that path.
 inline const i64 many =
-    small_tests ? 20001
+    small_tests ? 25001
                 : (ext::detail::fewest_wrap_workers * ext::detail::shortest_host_chunk) + 4321;
 
 //! With THRUST_EXT_SMALL_TESTS=k only every k-th of the checks below runs, for racecheck's sake.
@@ -156,7 +156,7 @@ void check_chunked(const std::vector<T>& items, const Rule& rule) {
   ext::wrap_state<T> state;
   auto first = data.begin();
   for (std::size_t turn = 0; first != data.end(); ++turn) {
-    constexpr i64 lengths[] = {0, 1, 9001, 1023, 8192, 70001, 8193, 5};
+    constexpr i64 lengths[] = {0, 1, 9001, 1023, 24576, 70001, 24577, 5};
     const auto last = first + std::min<i64>(lengths[turn % std::size(lengths)], data.end() - first);
     first = ext::wrap_scan(first, last, first, rule, state);
   }

@@ -13,23 +13,21 @@ inline constexpr bool is_wrap_state_v = false;
 template <class T>
 inline constexpr bool is_wrap_state_v<wrap_state<T>> = true;
 
-template <class Items, class Rule, class Allocator>
+template <class Items, class Allocator>
 constexpr bool require_cuttable() {
-  constexpr bool pads = !is_padded_v<Rule> || is_integer_v<value_t<Items>>;
-  static_assert(pads, "thrust_ext: wrap_padded takes integers");
   static_assert(!is_wrap_state_v<Allocator>,
                 "thrust_ext: wrap_segments takes no wrap_state; only wrap_scan carries one on");
-  return pads && !is_wrap_state_v<Allocator> && detail::require_summable<Items>();
+  return !is_wrap_state_v<Allocator> && detail::require_summable<Items>();
 }
 
 template <class Policy, class Keys, class Items, class Rule, class Allocator>
 auto find_segments(const thrust::execution_policy<Policy>& policy, Keys keys, Items items,
                    std::int64_t n, const Rule& rule, std::optional<std::int64_t> limit,
                    const Allocator& allocator) {
-  return detail::make_marked_segments<detail::require_cuttable<Items, Rule, Allocator>()>(
+  return detail::make_marked_segments<detail::require_cuttable<Items, Allocator>()>(
       policy, allocator, n, limit, [&](auto& executor, const start_bitmap& starts) {
         detail::mark_heads(executor, keys, detail::unwrap(items),
-                           detail::make_step<value_t<Items>>(rule), starts);
+                           detail::make_step<costed_t<value_t<Items>, Rule>>(rule), starts);
       });
 }
 

@@ -11,7 +11,11 @@ longs padded_loop(const std::vector<T>& items, const Rule& rule, const ints& key
   T largest = 0;
   for (i64 i = 0; i < static_cast<i64>(items.size()); ++i) {
     largest = std::max(largest, items[i]);
-    if (i == 0 || __int128_t{i + 1 - offsets.back()} * largest > rule.threshold() ||
+    if (i == 0 ||
+        static_cast<std::conditional_t<std::is_integral_v<T>, __int128_t, double>>(i + 1 -
+                                                                                   offsets.back()) *
+                largest >
+            rule.threshold() ||
         i - offsets.back() == rule.item_limit() || (!keys.empty() && keys[i] != keys[i - 1])) {
       offsets.push_back(i);
       largest = items[i];
@@ -33,7 +37,11 @@ longs padded_by_tree(const std::vector<T>& items, const Rule& rule, const ints& 
   longs nodes(detail::max_tree<i64, i64>::node_count(n));
   const detail::max_tree<i64, i64> tree{nodes.data(), n};
   const detail::store_padded_leaf<i64, const T*> store{
-      detail::make_step<T>(rule), items.data(), {breaks.data(), n}, tree, {}};
+      detail::make_step<detail::costed_t<T, Rule>>(rule),
+      items.data(),
+      {breaks.data(), n},
+      tree,
+      {}};
   for (int shift = 0; n >> shift > 0; shift += 2) {
     for (i64 k = 0; k < n >> shift; ++k) {
       shift == 0 ? store(k) : tree.set(shift, k);
@@ -87,9 +95,28 @@ TEST_CASE("the padded rule refuses its first negative item") {
   items[777] = -5;
   items[30000] = -6;
   const auto input = to_device(items);
-  CHECK(message_of<std::invalid_argument>([&] {
-          ext::wrap_segments(input.begin(), input.end(), ext::wrap_padded(9));
-        }) == "thrust_ext: wrap_padded takes no negative item, but that at position 777 is -5");
+  CHECK(message_of<std::invalid_argument>(
+            [&] { ext::wrap_segments(input.begin(), input.end(), ext::wrap_padded(9)); }) ==
+        "thrust_ext: wrap_padded takes no negative item or NaN, but that at position 777 is -5");
+
+  for (const float bad : {-0.5F, std::nanf("")}) {
+    const auto reals = to_device(std::vector<float>{1, -0.0F, bad, -1});
+    CHECK(message_of<std::invalid_argument>([&] {
+            ext::wrap_segments(reals.begin(), reals.end(), ext::wrap_padded(9.0));
+          }).find("position 2 ") != std::string::npos);
+  }
+}
+
+TEST_CASE("the padded cost of floats is a double, rounded once") {
+  for (const double threshold : {-1.0, 0.0, 0.3, 0.7, 30.0, 1e-310, HUGE_VAL}) {
+    check_padded(std::vector<float>(1500, 0.1F), ext::wrap_padded(threshold));
+    check_padded(std::vector<double>(1500, 0.1), ext::wrap_padded(threshold));
+    auto mixed = random_values<double>(20000, 0, 1, 3);
+    std::fill_n(mixed.begin() + 100, 900, 5e-313);
+    std::fill_n(mixed.begin() + 2000, 900, -0.0);
+    mixed[5000] = HUGE_VAL;
+    check_padded(mixed, ext::wrap_padded(threshold).max_items(700), random_keys(20000, 900, 4));
+  }
 }
 
 //! Notes in `*strayed` a call outside its contract.

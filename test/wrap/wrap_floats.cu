@@ -1,10 +1,12 @@
 #include "wrap_checks.h"
 
+#include <thrust_ext/detail/wrap/float_prefix.h>
 #include <thrust_ext/repeat_iterator.h>
 
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <limits>
+#include <numeric>
 
 namespace test {
 namespace {
@@ -111,6 +113,85 @@ TEMPLATE_TEST_CASE("long segments round as the loop does", "", float, double) {
   });
   check_rules<T>(gapped, 2);
   check_chunked(gapped, ext::wrap_before(T{2}).max_items(1500));
+}
+
+//! The GPU's search by prefix sums, run on the host along the true chain. Returns its doubts.
+template <class T, class Rule>
+int check_by_prefix(const std::vector<T>& items, const Rule& rule, const ints& keys) {
+  namespace detail = ext::detail;
+  const auto n = static_cast<int>(items.size());
+  std::vector<std::uint32_t> breaks((n + 31) / 32);
+  const auto step = detail::make_step<T>(rule);
+  const detail::wrap_input<std::decay_t<decltype(step)>, const T*> input{
+      step, items.data(), {breaks.data(), n}, {}};
+  auto scale = detail::float_scale::for_threshold(step.limit);
+  ints busy(((n + 31) / 32) + 1);
+  double total = 0;
+  for (int i = 0; i < n; ++i) {
+    const bool is_break = i > 0 && !keys.empty() && keys[i] != keys[i - 1];
+    input.breaks.put(i, is_break);
+    busy[(i / 32) + 1] += is_break || detail::is_busy(items[i]) ? 1 : 0;
+    total += scale.measure(items[i]) + (is_break ? detail::float_scale::largest : 0);
+  }
+  scale = scale.fitted_to(total);
+  longs prefix =
+      table(n, [&](i64 i) { return detail::prefix_step(input, scale, static_cast<int>(i)); });
+  std::partial_sum(prefix.begin(), prefix.end(), prefix.begin());
+  std::partial_sum(busy.begin(), busy.end(), busy.begin());
+
+  const detail::float_search<std::decay_t<decltype(input)>, 5> search{
+      input, n, prefix.data(), {busy.data(), (n + 31) / 32}};
+  int doubts = 0;
+  longs offsets = {0};
+  while (offsets.back() < n) {
+    const auto head = static_cast<int>(offsets.back());
+    const detail::guessed_head next = search.guess(scale, {}, head, 7);
+    doubts += next.doubt != 0 ? 1 : 0;
+    offsets.push_back(next.doubt == 0 ? next.position : search.run({}, head));
+  }
+  CHECK(first_difference(offsets, wrap_loop<T>(items, rule, keys).offsets) == nowhere);
+  return doubts;
+}
+
+TEMPLATE_TEST_CASE("prefix sums cut non-negative floats where the loop does", "", float, double) {
+  using T = TestType;
+  using limits = std::numeric_limits<T>;
+  const i64 n = small_tests ? 70001 : 150001;
+  const auto check = [&](const std::vector<T>& items, T threshold) {
+    const ints keys = random_keys(n, 9000, 11);
+    check_rules(items, threshold);
+    check_rules(items, threshold, 2500, keys);
+    check_chunked(items, ext::wrap_before(threshold).max_items(4000));
+    check_by_prefix(items, ext::wrap_after(threshold), {});
+    check_by_prefix(items, ext::wrap_after(threshold).max_items(2500), keys);
+    check_by_prefix(items, ext::wrap_before(threshold).max_items(2500), keys);
+    return check_by_prefix(items, ext::wrap_before(threshold), {});
+  };
+
+  // The loop's own sums, and their neighbours, as thresholds.
+  const auto noise = random_values<T>(n, 0, 2, 12);
+  for (const auto& items : {noise, std::vector<T>(n, static_cast<T>(0.1))}) {
+    const T landed = std::accumulate(items.begin(), items.begin() + 1500, T{0});
+    for (const T threshold :
+         {std::nextafter(landed, T{0}), landed, std::nextafter(landed, limits::max())}) {
+      CHECK(check(items, threshold) > 0);
+    }
+  }
+  CHECK(check(noise, 700) < (sizeof(T) == 4 ? 30 : 1));
+
+  // Huge items early, then zeros of both signs between short segments and long ones.
+  auto gapped = table(n, [&](i64 i) {
+    return i % 20000 < 9000 ? noise[i] : i / 1000 % 7 == 0 ? -T{0} : T{0};
+  });
+  gapped[3] = limits::max();
+  gapped[70] = limits::infinity();
+  gapped[9000] = 1e7;
+  check(gapped, 20);
+  check(gapped, 3000);
+  check(table(n, [&](i64 i) { return std::floor(gapped[i] * 3); }), 900);
+  check(table(n, [&](i64 i) { return i % 3000 == 0 ? T{1} : noise[i] * limits::epsilon(); }),
+        1 + (1000 * limits::epsilon()));
+  check(table(n, [&](i64 i) { return i % 900 == 0 ? T{1} : limits::denorm_min(); }), 2);
 }
 
 TEST_CASE("computed floats may go to the host too") {

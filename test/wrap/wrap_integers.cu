@@ -196,18 +196,20 @@ TEST_CASE("each route of the GPU runs on the input that it is for") {
   };
   CHECK(route_of(random_values(8192, 0, 9, 1), 20) == paths{"wrap: small"});
   for (const int threshold : {20, 2000}) {
-    CHECK(route_of(random_values(20000, 0, 9, 1), threshold) == paths{"wrap: window"});
+    CHECK(route_of(random_values(30000, 0, 9, 1), threshold) == paths{"wrap: window"});
   }
-  CHECK(route_of(random_values(20000, 0, 1 << 24, 1), 1 << 30) == paths{"wrap: window"});
-  CHECK(route_of(random_values(20000, 0, 9, 1), 9000) == paths{"wrap: narrow sums"});
-  CHECK(route_of(random_values(20000, 0, 1 << 21, 1), 1 << 30) == paths{"wrap: wide sums"});
-  CHECK(route_of(random_values(20000, -3, 9, 1), 20) == paths{"wrap: tree"});
-  CHECK(route_of(random_values(20000, 0.0F, 1.0F, 1), 20) == paths{"wrap: host"});
+  CHECK(route_of(random_values(30000, 0, 1 << 24, 1), 1 << 30) == paths{"wrap: window"});
+  CHECK(route_of(random_values(30000, 0, 9, 1), 9000) == paths{"wrap: narrow sums"});
+  CHECK(route_of(random_values(30000, 0, 1 << 21, 1), 1 << 30) == paths{"wrap: wide sums"});
+  CHECK(route_of(random_values(30000, -3, 9, 1), 20) == paths{"wrap: tree"});
+  CHECK(route_of(random_values(30000, 0.0F, 1.0F, 1), 20) == paths{"wrap: host"});
   CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 20) == paths{"wrap: window"});
-  CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 9000) == paths{"wrap: host"});
+  CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 9000) == paths{"wrap: prefix"});
+  CHECK(route_of(random_values(70000, -0.1F, 1.0F, 1), 9000) == paths{"wrap: host"});
+  CHECK(route_of(std::vector<float>(1 << 20, 1), 300) == paths{"wrap: window"});
   const std::vector<float> varied = random_values(300000, 0.0F, 1.0F, 1);
   CHECK(route_of(join<float>({varied, std::vector<float>(5000), varied}), 20) ==
-        paths{"wrap: window"});
+        paths{"wrap: prefix"});
 }
 #endif
 

@@ -85,8 +85,8 @@ struct fault {
       detail::fail<invalid_argument>("the index at position ", at, ", ", value, ", is outside [0, ",
                                      found.bound, ")");
     case fault_kind::negative_padded_item:
-      detail::fail<invalid_argument>("wrap_padded takes no negative item, but that at position ",
-                                     at, " is ", value);
+      detail::fail<invalid_argument>(
+          "wrap_padded takes no negative item or NaN, but that at position ", at, " is ", value);
     case fault_kind::no_order:
       detail::fail<invalid_argument>(
           "the comparator is not a strict weak order on these keys, as `<` is not among NaNs");

@@ -73,6 +73,11 @@ inline constexpr bool is_padded_v = false;
 template <class Threshold>
 inline constexpr bool is_padded_v<wrap_rule<Threshold, wrap_mode::padded>> = true;
 
+//! The padded costs of floats are `double`s.
+template <class Item, class Rule>
+using costed_t =
+    std::conditional_t<is_padded_v<Rule> && std::is_floating_point_v<Item>, double, Item>;
+
 template <class Iterator>
 constexpr bool require_summable() {
   using item = value_t<Iterator>;

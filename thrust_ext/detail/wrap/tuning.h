@@ -30,8 +30,9 @@ inline constexpr int small_tile_shift = 8;
 inline constexpr int small_tile_shift = 10;
 #endif
 inline constexpr int small_tile = 1 << small_tile_shift;
-//! Up to here one block is faster than the dozen launches of a route.
-inline constexpr int largest_small_scan = 8192;
+//! Up to here one relay of blocks is faster than the dozen launches of a route.
+template <class Item>
+inline constexpr int largest_small_scan = std::is_integral_v<Item> ? 24 * small_tile : 8192;
 
 //! The longest segments of the window route. A warp keeps this many chains on chip.
 inline constexpr int widest_window = 768;
@@ -53,6 +54,13 @@ inline constexpr int float_chunk_shift = float_window_shift + 2;
 inline constexpr int crossed_share_divisor = 32;
 //! Up to here the host's loop is faster than the launches and the serial chunks of the route.
 inline constexpr int most_floats_for_host = 1 << 16;
+//! Floats in segments of a greater mean length are faster by prefix sums.
+template <class Item>
+inline constexpr int longest_float_window_mean = sizeof(Item) == 4 ? 128 : 96;
+//! The host's loop is as fast as this many steps of a warp for each item.
+inline constexpr int most_doubtful_steps = 256;
+//! So many strips of mostly doubtful items show that short segments are faster by the window.
+inline constexpr int most_doubtful_strips = 256;
 //! One visit of the replay.
 inline constexpr int shortest_chunk_shift = 6;
 //! Floats go to the host this many at a time, which stay in its cache.

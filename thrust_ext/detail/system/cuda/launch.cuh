@@ -65,6 +65,23 @@ inline std::int64_t processor_count() {
   return gpu::device_attribute(cudaDevAttrMultiProcessorCount);
 }
 
+//! For launch bounds: up to `wanted` blocks, as far as a processor of the architecture being
+//! compiled holds their shared memory. Asking for more would only take registers from them.
+__host__ __device__ constexpr int blocks_that_fit(int wanted, std::size_t bytes) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ / 100 == 9 || __CUDA_ARCH__ / 100 == 10 || \
+    __CUDA_ARCH__ / 100 == 11
+  constexpr std::size_t kibibytes = 228;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 870
+  constexpr std::size_t kibibytes = 164;
+#elif __CUDA_ARCH__ > 800
+  constexpr std::size_t kibibytes = 100;
+#else
+  constexpr std::size_t kibibytes = 64;
+#endif
+  const auto fit = static_cast<int>((kibibytes << 10) / (bytes + 1024));
+  return fit < wanted ? fit : wanted;
+}
+
 //! A kernel gets more shared memory than this only if it asks.
 inline constexpr std::size_t usual_shared_bytes = 48 << 10;
 

@@ -3,20 +3,21 @@
 #pragma once
 
 #include <thrust_ext/detail/iterator/span.h>
+#include <thrust_ext/detail/wrap/float_scale.h>
 #include <thrust_ext/detail/wrap/loop.h>
 #include <thrust_ext/detail/system/cuda/executor.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::gpu {
 
-//! How the states of a batch are found. A batch starts with the first, and only moves down the
-//! list.
+//! How the states of a batch are found. A batch starts with the first.
 enum route_kind : std::uint8_t {
   by_window,
   by_narrow_sums,  // the search route, for non-negative items whose strips sum to 32 bits
   by_wide_sums,    // to 64 bits
   by_tree,         // for any integers
-  by_host          // for floats
+  by_host,         // for floats
+  by_prefix        // for non-negative floats
 };
 
 //! Lets a kernel run only on some routes.
@@ -30,11 +31,21 @@ struct gate {
   }
 };
 
+struct float_survey {
+  double total;  // of all items and key breaks, as the scale measures them
+  float_scale scale;
+  unsigned long long doubtful_steps;  // of whole warps
+  int doubtful_strips;
+  int is_unsuitable;  // by a NaN or a negative item
+  int has_long_segments;
+};
+
 //! The input is scanned in batches of at most `longest_batch` items. This is reset for each.
 struct batch_flags {
   int route;
   int first_unfit;       // the first position whose sum the output cannot hold
   unsigned blocks_done;  // of the replay
+  float_survey floats;
 };
 
 template <class Item>

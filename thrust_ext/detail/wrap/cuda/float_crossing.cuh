@@ -71,6 +71,9 @@ template <class Input, class Item = typename Input::item_type>
 __global__ void __launch_bounds__(crossing_threads)
     cross_long_segments(Input input, chain links, chunk_states<Item> chunks, int most_chunks,
                         wrap_control<Item>* control) {
+  if (__syncthreads_or(static_cast<int>(links.route.is_open())) == 0) {
+    return;
+  }
   for (int from = -1, element = 0; element < links.size;) {
     int to = *links.hop<chain_levels>(1, from, element);
     if (to == element && from == element) {

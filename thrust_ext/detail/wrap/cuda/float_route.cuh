@@ -1,6 +1,6 @@
-// The route for floating-point items.
+// The window route for floating-point items.
 //
-// Rounding makes differences of prefix sums useless, so a thread runs the loop itself through the
+// A thread runs the loop itself through the
 // chunk for each segment of up to 1024 items that could be open at the cut. That assumes nothing
 // about the items, and costs the mean segment length per item. Where the true segment at a cut is
 // longer, the loop is run from there until it is back within a window.
@@ -30,6 +30,9 @@ __global__ void __launch_bounds__(float_route_threads)
   using item = typename Input::item_type;
   alignas(widest_access) __shared__ item staged[float_window + float_chunk];
 
+  if (!links.route.is_open()) {
+    return;
+  }
   const auto chunk = static_cast<int>(blockIdx.x);
   // Positions count from the start of the window.
   const int cut = chunk > 0 ? float_window : 0;
@@ -90,8 +93,8 @@ struct count_in_window {
 template <class Input>
 auto enqueue_float_route(gpu_executor& executor, const Input& input, int n, bool waits,
                          wrap_control<typename Input::item_type>* control) {
-  const auto chunks =
-      gpu::take_chunk_states<typename Input::item_type>(executor, n, float_chunk_shift, {});
+  const auto chunks = gpu::take_chunk_states<typename Input::item_type>(
+      executor, n, float_chunk_shift, gpu::gate_for(control, by_window, by_host));
   gpu_executor inner = executor;
   chain links = gpu::take_chain(inner, chunks.count << float_window_shift, float_window_shift,
                                 false, gpu::gate_for(control, by_window, by_window));

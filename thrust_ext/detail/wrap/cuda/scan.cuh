@@ -1,10 +1,11 @@
 // The wrap-around scan on the GPU: a route finds the state at regular cuts, and the loop is
-// replayed from each. Floats have one route. Integers try the window route, and search if it gives
-// up.
+// replayed from each. Integers try the window route, and search if it gives up. Floats are
+// surveyed, and take the window route unless prefix sums serve.
 #pragma once
 
 #include <thrust_ext/detail/system/cuda/executor.cuh>
 #include <thrust_ext/detail/wrap/cuda/float_route.cuh>
+#include <thrust_ext/detail/wrap/cuda/prefix_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/replay.cuh>
 #include <thrust_ext/detail/wrap/cuda/search_route.cuh>
 #include <thrust_ext/detail/wrap/cuda/small.cuh>
@@ -34,7 +35,7 @@ struct begin_batch {
       control->checks_first = checks_first;
       faults.report_written(n);
     }
-    control->flags = {route, INT32_MAX, 0};
+    control->flags = {route, INT32_MAX, 0, {}};
   }
 };
 
@@ -48,9 +49,11 @@ struct wrap_batch {
   bool checks_first;
   wrap_control<item>* control;
 
-  //! The route that needs little memory. For integers it may give up.
-  void enqueue_first_route(gpu_executor executor, begin_batch<item> begin,
-                           [[maybe_unused]] bool waits) const {
+  int* busy;  // for each strip of floats, and one more
+
+  //! What needs little memory: for integers the window route, and for floats the survey.
+  void enqueue_start(gpu_executor executor, begin_batch<item> begin,
+                     [[maybe_unused]] bool waits) const {
     const bool on_host = std::is_floating_point_v<item> && waits &&
                          begin.kind == batch_start::of_scan && n <= most_floats_for_host;
     begin.route = on_host ? by_host : by_window;
@@ -62,14 +65,25 @@ struct wrap_batch {
       gpu::find_states_on_host(executor, detail::input_of(job), chunks, begin.start);
       replay(executor, chunks);
     } else {
-      replay(executor,
-             gpu::enqueue_float_route(executor, detail::input_of(job), n, waits, control));
+      gpu::enqueue_float_survey(executor, detail::input_of(job), n, busy, control);
     }
   }
 
-  void enqueue_search([[maybe_unused]] gpu_executor executor) const {
+  //! The routes that link every item to its next head.
+  void enqueue_search(gpu_executor executor) const {
     if constexpr (std::is_integral_v<item>) {
       replay(executor, gpu::enqueue_search_route(executor, detail::input_of(job), n, control));
+    } else {
+      replay(executor,
+             gpu::enqueue_prefix_route(executor, detail::input_of(job), n, busy, control));
+    }
+  }
+
+  void enqueue_float_window([[maybe_unused]] gpu_executor executor,
+                            [[maybe_unused]] bool waits) const {
+    if constexpr (std::is_floating_point_v<item>) {
+      replay(executor,
+             gpu::enqueue_float_route(executor, detail::input_of(job), n, waits, control));
     }
   }
 
@@ -82,16 +96,20 @@ struct wrap_batch {
 //! Every batch by every route, with the choice left to the device.
 template <class Job>
 void enqueue_batches(const gpu_executor& executor, const Job& job,
-                     begin_batch<typename Job::item_type> begin, bool waits) {
+                     begin_batch<typename Job::item_type> begin, int* busy, bool waits) {
   const auto enqueue = [&](const Job& own, bool checks_batch) {
     for (std::int64_t first = 0; first < begin.n;
          first += longest_batch, begin.kind = batch_start::after_batch) {
       const wrap_batch<Job> batch{
-          own.from(first), first,
-          static_cast<int>(lesser<std::int64_t>(begin.n - first, longest_batch)), checks_batch,
-          begin.control};
-      batch.enqueue_first_route(executor, begin, waits);
+          own.from(first),
+          first,
+          static_cast<int>(lesser<std::int64_t>(begin.n - first, longest_batch)),
+          checks_batch,
+          begin.control,
+          busy};
+      batch.enqueue_start(executor, begin, false);
       batch.enqueue_search(executor);
+      batch.enqueue_float_window(executor, waits);
     }
   };
   const bool checks_all_first = begin.checks_first && begin.n > longest_batch;
@@ -107,15 +125,13 @@ template <class Job>
 typename Job::state wrap_items(gpu_executor& executor, const Job& job, std::int64_t n,
                                const typename Job::state& start, bool checks_first) {
   using item = typename Job::item_type;
-  if (n <= largest_small_scan) {
-    executor.trace("wrap: small");
-    auto* const last = executor.mailbox<typename Job::state>();
-    executor.launch(scan_small<Job>, 1, small_tile, job, static_cast<int>(n), start, checks_first,
-                    executor.faults(), last);
-    executor.finish();
-    return last != nullptr ? *last : start;
+  if (n <= largest_small_scan<item>) {
+    return gpu::wrap_few_items(executor, job, static_cast<int>(n), start, checks_first);
   }
   const auto control = detail::make_scratch<wrap_control<item>>(executor, 1);
+  const auto busy = detail::make_scratch<int>(
+      executor,
+      std::is_integral_v<item> ? 0 : (lesser<std::int64_t>(n, longest_batch) / strip_size) + 2);
   const begin_batch<item> begin{start, batch_start::of_scan, by_window,   control.data(),
                                 n,     executor.faults(),    checks_first};
   wrap_control<item> found{};
@@ -128,17 +144,22 @@ typename Job::state wrap_items(gpu_executor& executor, const Job& job, std::int6
   if (n > longest_batch || !executor.waits()) {
     // The first batch writes before the last is read, so all memory is taken beforehand.
     run([&](const gpu_executor& inner) {
-      gpu::enqueue_batches(inner, job, begin, executor.waits());
+      gpu::enqueue_batches(inner, job, begin, busy.data(), executor.waits());
     });
   } else {
-    // The search route's memory is taken only if the data calls for it.
-    const wrap_batch<Job> batch{job, 0, static_cast<int>(n), checks_first, control.data()};
-    run([&](const gpu_executor& inner) { batch.enqueue_first_route(inner, begin, true); });
-    if (found.flags.route == by_narrow_sums) {
+    // A search's memory is taken only if the data calls for it.
+    const wrap_batch<Job> batch{job,        0, static_cast<int>(n), checks_first, control.data(),
+                                busy.data()};
+    run([&](const gpu_executor& inner) { batch.enqueue_start(inner, begin, true); });
+    if (found.flags.route == by_narrow_sums || found.flags.route == by_prefix) {
       run([&](const gpu_executor& inner) { batch.enqueue_search(inner); });
     }
-    [[maybe_unused]] constexpr const char* names[] = {
-        "wrap: window", "wrap: narrow sums", "wrap: wide sums", "wrap: tree", "wrap: host"};
+    if (std::is_floating_point_v<item> && found.flags.route == by_window) {
+      run([&](const gpu_executor& inner) { batch.enqueue_float_window(inner, true); });
+    }
+    [[maybe_unused]] constexpr const char* names[] = {"wrap: window",    "wrap: narrow sums",
+                                                      "wrap: wide sums", "wrap: tree",
+                                                      "wrap: host",      "wrap: prefix"};
     THRUST_EXT_TRACE(names[found.flags.route]);
   }
   return found.so_far.state;

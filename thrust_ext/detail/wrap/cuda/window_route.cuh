@@ -89,7 +89,11 @@ __device__ __forceinline__ bool map_chunk(Bundle& chains, const map_level& maps,
 }
 
 template <class Local, class Input>
-__global__ void THRUST_EXT_LAUNCH_BOUNDS(bundle_warps<Local>* warp_size, bundle_blocks<Local>)
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(
+    bundle_warps<Local>* warp_size,
+    (gpu::blocks_that_fit(bundle_blocks<Local>,
+                          bundle_warps<Local> *
+                              sizeof(typename chain_bundle<Local, Input>::storage))))
     map_windows(Input input, int n, map_level maps, int shift, int cells_per_chunk,
                 wrap_control<typename Input::item_type>* control) {
   using bundle = chain_bundle<Local, Input>;
