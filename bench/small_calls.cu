@@ -89,6 +89,10 @@ void time_axis(row& found) {
   require(data.out[23] == (OfRows ? shape.columns() : shape.rows()), "a sum is wrong");
 }
 
+struct at_most_five {
+  __host__ __device__ bool operator()(i64 first, i64 last) const { return last - first <= 5; }
+};
+
 void add_rows_of_size(size scale) {
   const auto add_row = [&](const char* call, const char* type, const std::function<void(row&)>& run,
                            const char* interface = "eager") {
@@ -150,6 +154,27 @@ void add_rows_of_size(size scale) {
                    data.out.begin());
     data.check_counts(data.out);
   });
+  add_row("wrap_scan", "int32", [](row& found) {
+    small_input data(found);
+    found.ours(2 * bytes_of<int>(data.total),
+               [&] { ext::wrap_scan(data.ones.begin(), data.ones.end(), data.out.begin(), 5); });
+    require(data.out.back() == ((data.total - 1) % 5) + 1, "the last sum is wrong");
+  });
+  const auto add_cutter = [&](const char* call, auto cut) {
+    add_row(call, "int32", [=](row& found) {
+      small_input data(found);
+      found.ours(bytes_of<int>(data.total), [&] { cut(data); });
+      require(cut(data).segment_count() == (data.total + 4) / 5, "the cuts are wrong");
+    });
+  };
+  add_cutter("wrap_segments", [](small_input& data) {
+    return ext::wrap_segments(data.ones.begin(), data.ones.end(), 5);
+  });
+  add_cutter("wrap_padded", [](small_input& data) {
+    return ext::wrap_segments(data.ones.begin(), data.ones.end(), ext::wrap_padded(5));
+  });
+  add_cutter("greedy_segments",
+             [](small_input& data) { return ext::greedy_segments(data.total, at_most_five{}); });
   add_row(
       "reduce_segments", "float32", [](row& found) { time_pipeline(found, false); }, "pipeline");
   add_row("reduce_segments", "float32", [](row& found) { time_pipeline(found, true); }, "graph");

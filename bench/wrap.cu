@@ -63,7 +63,7 @@ struct at_least_one_on {
   device<int> doubled(n + 1);
   device<int> marks(n + 1);
   const auto ones = computed(always_one{});
-  found.peer("Thrust, doubling", [&] {
+  found.peer("pointer doubling", [&] {
     thrust::copy(stock(), items.begin(), items.end(), prefix.begin() + 1);
     thrust::inclusive_scan(stock(), prefix.begin(), prefix.end(), prefix.begin());
     const auto bounds = thrust::make_transform_iterator(prefix.begin(), plus_threshold{threshold});
@@ -178,18 +178,13 @@ void time_wrap(row& found, form kind, device<T> items, ext::wrap_rule<T, Mode> r
   require(thrust::count_if(thrust::device, zero, zero + n, is_wrong) == 0,
           "wrap_scan differs from the loop");
 
-  bool doubles = false;
   if constexpr (on_gpu && std::is_same_v<T, int> && Mode == ext::wrap_mode::before) {
-    doubles = keys.empty() && rule.item_limit() > n &&
-              thrust::reduce(items.begin(), items.end(), 0, ::cuda::minimum<int>{}) == 0;
-    if (doubles) {
+    if (keys.empty() && rule.item_limit() > n &&
+        thrust::reduce(items.begin(), items.end(), 0, ::cuda::minimum<int>{}) == 0) {
       time_doubling(found, items, out, rule.threshold());
     }
   }
-  // At the large size doubling is several times faster than the loop.
-  if (!doubles || n < 2000000) {
-    time_loop(found, items, keys, rule);
-  }
+  time_loop(found, items, keys, rule);
 }
 
 //! Digits, with every other stretch of about 5000 items zero.
@@ -213,6 +208,15 @@ struct fraction {
   uniform numbers{0, (1 << 24) - 1};
   THRUST_EXT_HOST_DEVICE float operator()(i64 i) const {
     return least + (static_cast<float>(numbers(i)) * 0x1p-24F);
+  }
+};
+
+//! Exponential with mean 1. If it `has_gaps`, every other stretch of 20000 items is zero.
+struct exponential {
+  bool has_gaps = false;
+  uniform numbers{1, i64{1} << 53};
+  THRUST_EXT_HOST_DEVICE double operator()(i64 i) const {
+    return has_gaps && i / 20000 % 2 == 0 ? 0 : -log(static_cast<double>(numbers(i)) * 0x1p-53);
   }
 };
 
@@ -278,9 +282,19 @@ void add_wrap_rows() {
 
   add_rows("mean length 32", fraction{0}, ext::wrap_before(16.0F));
   add_rows("mean length 512", fraction{0}, ext::wrap_before(256.0F));
-  add_rows("mean length 2048", fraction{0}, ext::wrap_before(1024.0F), {form::sums, 0, 16000000});
-  add_rows("half zeros under 20", digits_and_zeros{}, ext::wrap_before(20.0F),
-           {form::sums, 0, 16000000});
+  const variant fewer{form::sums, 0, 60000000};
+  for (const int length : {100, 1000, 20000, 100000}) {
+    add_rows("exponential, mean length " + std::to_string(length), exponential{},
+             ext::wrap_before<double>(length), fewer);
+  }
+  for (const int length : {450, 1800}) {
+    add_rows("exponential, mean length " + std::to_string(length), exponential{},
+             ext::wrap_before(static_cast<float>(length)), fewer);
+  }
+  add_rows("long gaps under 20", exponential{true}, ext::wrap_before(20.0), fewer);
+  add_rows("long gaps under 20", exponential{true}, ext::wrap_before(20.0F), fewer);
+  add_rows("all 1 under 300", uniform(1, 1), ext::wrap_before(300.0F), fewer);
+  add_rows("some negative under 100", fraction{-0.1F}, ext::wrap_before(100.0F), fewer);
   add_requests();
   if constexpr (on_gpu) {
     add_rows("0..9 under 20", digits, ext::wrap_before(20), {form::nosync});

@@ -65,7 +65,7 @@ void check_padded(const std::vector<T>& items, const Rule& rule, const ints& key
   CHECK(first_difference(padded_by_tree(items, rule, keys), expected) == nowhere);
 }
 
-const longs sizes = {0, 1, 2, 31, 511, 512, 513, 1025, 16385, small_tests ? 100 : 530001};
+const longs sizes = {0, 1, 2, 31, 511, 512, 513, 1025, 24576, 24577, small_tests ? 100 : 530001};
 
 TEST_CASE("the padded rule gives the loop's segments") {
   const auto known = to_device(ints{2, 2, 7, 1, 3});

@@ -85,7 +85,7 @@ inline constexpr int shortest_warp_row = 16;
 //! Most selections leave only this many rows a thread to sort.
 inline constexpr int few_spread_rows = 5;
 //! Up to this many rows a thread, a sample of all rows costs less than sorting what it saves.
-inline constexpr int most_sampled_rows = 48;
+inline constexpr int most_sampled_rows = 24;
 //! One block joins the best rows of this many tiles.
 inline constexpr int top_fan = 64;
 //! A sample takes this many neighbours at a time, which share a memory sector.
@@ -118,7 +118,7 @@ inline constexpr double searched_spread_cost = 1.4;
 inline constexpr double marked_spread_cost = 2.8;
 inline constexpr double tie_doubling_cost = 0.5;
 //! The launches and waits that ties need take as long as one pass over this many rows.
-inline constexpr double tie_latency_rows = 5e6;
+inline constexpr double tie_latency_rows = 5.3e6;
 
 }  // namespace gpu
 

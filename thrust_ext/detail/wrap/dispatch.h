@@ -13,8 +13,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! If `checks_first`, writes nothing unless every sum fits. Finishes, and returns the state after
-//! the items.
+//! If `checks_first`, writes nothing unless every sum fits. A job that writes sums finishes, and
+//! returns the state after the items.
 template <class Executor, class Job>
 typename Job::state run_job(Executor& executor, const Job& job, std::int64_t n,
                             const typename Job::state& start, bool checks_first) {

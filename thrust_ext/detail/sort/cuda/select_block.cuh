@@ -125,9 +125,6 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
 
   template <class Source>
   __device__ static row sampled_bar(const Source& source, int k, sample_plan plan) {
-    if (source.count <= lesser(larger(3 * k, warp_size), base::capacity())) {
-      return row::last();
-    }
     if (source.count <= most_sampled_rows * block_threads() && k <= block_threads() * 3 / 4) {
       plan = {1, k};
     }
@@ -205,8 +202,16 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
   //! Leaves the best k rows, or all if there are fewer, in order at the start of `rows()`.
   template <class Source>
   __device__ static void select_top(const Source& source, int k, const sample_plan& plan) {
+    if (source.count <= lesser(larger(4 * k, warp_size), base::capacity())) {
+      gpu::for_own_places<each>(source.count, [&](int /*k*/, auto i) {
+        base::rows()[i] = {static_cast<std::uint32_t>(i), source.code(i)};
+      });
+      sort(source.count, source.count);
+      return;
+    }
+
     row bar = sampled_bar(source, k, plan);
-    k = lesser(k, source.count);
+
     for (;;) {
       const int count = gather(source, [&](const row& found) { return !(bar < found); });
       if (count >= k && count <= base::capacity()) {

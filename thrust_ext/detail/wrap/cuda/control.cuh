@@ -13,7 +13,8 @@ namespace detail::gpu {
 //! How the states of a batch are found. A batch starts with the first.
 enum route_kind : std::uint8_t {
   by_window,
-  by_narrow_sums,  // the search route, for non-negative items whose strips sum to 32 bits
+  by_narrow_sums,  // the search route, for non-negative items of up to 32 bits whose strips sum to
+                   // as many
   by_wide_sums,    // to 64 bits
   by_tree,         // for any integers
   by_host,         // for floats

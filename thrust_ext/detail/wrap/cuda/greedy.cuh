@@ -2,6 +2,7 @@
 // the chain of those links gives each strip its first true head, and a thread goes on from there.
 #pragma once
 
+#include <thrust_ext/detail/wrap/cuda/relay.cuh>
 #include <thrust_ext/detail/wrap/cuda/strip_jumps.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -68,12 +69,39 @@ struct mark_strip {
   }
 };
 
+//! `enqueue_greedy_heads` for a few positions. A block relays the first head past its tile.
+template <class NextHead>
+__global__ void __launch_bounds__(small_tile)
+    mark_few_heads(NextHead next_head, start_bitmap heads, relay<int>* relays) {
+  __shared__ int first_head;
+  const int first = static_cast<int>(blockIdx.x) * small_tile;
+  const int length = lesser(static_cast<int>(heads.size) - first, int{small_tile});
+  const int own = thread_in_block();
+  const int next = own < length ? static_cast<int>(next_head(first + own, 1)) - first : length;
+  const tile_links links(next, length);
+  if (own == 0) {
+    first_head = first == 0 ? 0 : relays[blockIdx.x - 1].take() - first;
+  }
+  __syncthreads();
+  if (own == (first_head < length ? tile_links::last_from(first_head) : 0)) {
+    relays[blockIdx.x].put(first + (first_head < length ? next : first_head));
+  }
+  gpu::store_heads(heads.from(first).words, length, tile_links::own_head(first_head));
+}
+
 //! Marks the positions on the chain 0, `next_head(0)`, and so on.
 //! `next_head(first, guess)` is past `first` and at most the size of `heads`.
 template <class NextHead>
 void enqueue_greedy_heads(gpu_executor executor, const NextHead& next_head,
                           const start_bitmap& heads) {
   const std::int64_t n = heads.size;
+  if (n <= largest_small_scan<int>) {
+    const std::int64_t tiles = ::cuda::ceil_div(n, std::int64_t{small_tile});
+    auto* const relays = executor.take<relay<int>>(tiles);
+    executor.clear(relays, tiles);
+    executor.launch(mark_few_heads<NextHead>, tiles, small_tile, next_head, heads, relays);
+    return;
+  }
   // The first head past the batches already finished.
   auto* const resume = executor.take<std::int64_t>(1);
   executor.clear(resume, 1);

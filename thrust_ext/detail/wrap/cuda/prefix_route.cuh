@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(summary_threads)
     }
     sum = gpu::warp_sum(sum);
     total += sum;
-    has_light_strip |= sum < scale.threshold && (strip + 1) << strip_shift <= n;
+    has_light_strip |= 2 * sum < scale.threshold && (strip + 1) << strip_shift <= n;
     busy[strip + 1] = static_cast<int>(gpu::warp_sum(count));
   }
 
@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(summary_threads)
   }
   if (lane_index() == 0) {
     ::atomicAdd(&found.total, total);
-    if (has_light_strip && input.step.max_items > strip_size) {
+    if (has_light_strip && input.step.max_items > 2 * strip_size) {
       ::atomicExch(&found.has_long_segments, 1);
     }
   }

@@ -120,7 +120,7 @@ void enqueue_batches(const gpu_executor& executor, const Job& job,
   enqueue(job, begin.checks_first && !checks_all_first);
 }
 
-//! Scans and finishes. Returns the state after the items, if the executor waits.
+//! A scan that writes sums finishes, and returns the state after the items if the executor waits.
 template <class Job>
 typename Job::state wrap_items(gpu_executor& executor, const Job& job, std::int64_t n,
                                const typename Job::state& start, bool checks_first) {

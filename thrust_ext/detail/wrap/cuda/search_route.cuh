@@ -117,7 +117,9 @@ auto enqueue_search_route(gpu_executor& executor, const Input& input, int n,
   inner.launch(start_chain<Input, sum>, 1, warp_size, input, n, index, links, control);
 
   const auto only = [&](route_kind kind) { return gpu::gate_for(control, kind, kind); };
-  gpu::enqueue_window_links<std::int32_t>(inner, input, n, index, links, only(by_narrow_sums));
+  if constexpr (sizeof(item) <= 4) {
+    gpu::enqueue_window_links<std::int32_t>(inner, input, n, index, links, only(by_narrow_sums));
+  }
   if constexpr (sizeof(item) >= 4) {
     gpu::enqueue_window_links<std::int64_t>(inner, input, n, index, links, only(by_wide_sums));
   }

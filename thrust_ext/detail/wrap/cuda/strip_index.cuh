@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(summary_threads)
   if (!links.route.is_open()) {
     return;
   }
-  int route = by_narrow_sums;
+  int route = sizeof(typename Input::item_type) <= 4 ? by_narrow_sums : by_wide_sums;
   for (int strip = warp_index(); strip < index.count; strip += warp_count()) {
     const int first = strip << strip_shift;
     const auto own =
