@@ -2,12 +2,14 @@
 // target.
 //
 //     0>2 2>3 0>1 1>3   ->   levels {0} {1 2} {3}
+#include <thrust_ext/reshape.h>
+#include <thrust_ext/row_gather_iterator.h>
 #include <thrust_ext/segment_iterators.h>
 #include <thrust_ext/sort.h>
 
 #include <thrust/copy.h>
 #include <thrust/fill.h>
-#include <thrust/iterator/permutation_iterator.h>
+
 #include <thrust/unique.h>
 
 #include "support.h"
@@ -17,22 +19,24 @@ namespace {
 using vertices = thrust::device_vector<std::uint32_t>;
 
 void search(const thrust_ext::device_segments& rows, const vertices& targets) {
+  // Gathers from a table with an entry for each vertex, as from a matrix of one column.
+  const auto at = [&](auto table, auto first, auto last) {
+    return thrust_ext::make_row_gather_iterator(
+        table, thrust_ext::row_major(rows.segment_count(), 1), first, last);
+  };
   thrust::device_vector<bool> unseen(rows.segment_count(), true);
   std::cout << "level sizes:";
   for (vertices frontier(1, 0); !frontier.empty();) {
     std::cout << ' ' << frontier.size();
-    thrust::fill_n(thrust::make_permutation_iterator(unseen.begin(), frontier.begin()),
-                   frontier.size(), false);
+    thrust::fill_n(at(unseen.begin(), frontier.begin(), frontier.end()), frontier.size(), false);
 
-    const auto degrees = thrust::make_permutation_iterator(rows.counts(), frontier.begin());
-    const auto starts = thrust::make_permutation_iterator(rows.offsets(), frontier.begin());
-    const auto edges = thrust_ext::segments_from_counts(
-        degrees, degrees + static_cast<std::int64_t>(frontier.size()));
-    const auto reached = thrust_ext::make_interval_iterator(targets.begin(), starts, edges);
+    const auto edges = thrust_ext::take_segments(rows, frontier.begin(), frontier.end());
+    const auto reached =
+        thrust_ext::make_take_iterator(targets.begin(), rows, frontier.begin(), edges);
 
     vertices next(edges.item_count());
     const auto end = thrust::copy_if(reached, reached + edges.item_count(),
-                                     thrust::make_permutation_iterator(unseen.begin(), reached),
+                                     at(unseen.begin(), reached, reached + edges.item_count()),
                                      next.begin(), cuda::std::identity{});
     thrust_ext::soa_sort(next.begin(), end);
     frontier.assign(next.begin(), thrust::unique(next.begin(), end));

@@ -2,10 +2,9 @@
 // is: x, y, z. A particle outside the cube goes to the nearest cell.
 //
 //     cells  7 0 7 1   ->   0 1 7 7, counts 1 1 0 0 0 0 0 2
+#include <thrust_ext/map_iterator.h>
 #include <thrust_ext/segments.h>
 #include <thrust_ext/sort.h>
-
-#include <thrust/iterator/transform_iterator.h>
 
 #include "support.h"
 
@@ -27,7 +26,7 @@ void particle_cells(const char* path) {
 
   const auto points = thrust_ext::zip(x, y, z);
   thrust_ext::soa_sort_by(points.begin(), points.end(), cell_of{});
-  const auto ids = thrust::make_transform_iterator(points.begin(), cell_of{});
+  const auto ids = thrust_ext::make_map_iterator(cell_of{}, points.begin());
   const auto cells = thrust_ext::segments_from_sorted_ids(ids, ids + points.size(), 8);
 
   example::print("x", x);

@@ -4,10 +4,10 @@
 //     1 10        -1 -1
 //     3 30   ->    1  1
 #include <thrust_ext/broadcast_transform.h>
+#include <thrust_ext/map_iterator.h>
 #include <thrust_ext/reduce_matrix.h>
 
 #include <thrust/extrema.h>
-#include <thrust/iterator/transform_iterator.h>
 
 #include <cmath>
 #include <iomanip>
@@ -46,7 +46,7 @@ void standardize_columns(const char* path) {
   thrust_ext::reduce_columns(matrix.begin(), shape, sums.begin());
   thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(),
                                  less_mean{rows});
-  thrust_ext::reduce_columns(thrust::make_transform_iterator(matrix.begin(), square{}), shape,
+  thrust_ext::reduce_columns(thrust_ext::make_map_iterator(square{}, matrix.begin()), shape,
                              sums.begin());
   thrust_ext::transform_with_row(matrix.begin(), shape, sums.begin(), matrix.begin(),
                                  over_deviation{rows});

@@ -16,9 +16,11 @@ struct particle {
 };
 
 auto fields_of(thrust::device_vector<particle>& particles) {
-  return thrust::make_zip_iterator(
-      thrust_ext::make_member_iterator(particles.begin(), &particle::id),
-      thrust_ext::make_member_iterator(particles.begin(), &particle::mass));
+  const auto size = static_cast<std::int64_t>(particles.size());
+  const auto column = [&](auto field) {
+    return thrust_ext::range(thrust_ext::make_member_iterator(particles.begin(), field), size);
+  };
+  return thrust_ext::zip(column(&particle::id), column(&particle::mass)).begin();
 }
 
 void structs_and_columns(const char* /*path*/) {

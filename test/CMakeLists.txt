@@ -8,7 +8,7 @@ include_directories(.)
 set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_rows sort_ties
            wrap_integers wrap_types wrap_floats greedy wrapped_namespace
            reduce_segments scan_segments running_sums reduce_matrix sums conversions operands spread
-           stock_meaning stock_iterators
+           stock_meaning stock_iterators libcudacxx
            segments reshape compose segment_iterators expand matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   list(PREPEND topics pipeline nosync streams scale no_pools contexts)
@@ -75,6 +75,20 @@ if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   thrust_ext_test(mixed_units.gpu mixed_units "*on the GPU")
   add_test(NAME host_only COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER}
            "-DINCLUDES=${THRUST_EXT_CCCL_FOLDERS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/host_only.cmake)
+  find_package(CUDAToolkit REQUIRED)
+  if(TARGET CUDA::nvrtc)
+    thrust_ext_program(nvrtc nvrtc.cu)
+    target_link_libraries(nvrtc PRIVATE CUDA::nvrtc Catch2::Catch2WithMain)
+    list(JOIN THRUST_EXT_CCCL_FOLDERS : folders)
+    target_compile_definitions(nvrtc PRIVATE THRUST_EXT_INCLUDE_FOLDERS="${PROJECT_SOURCE_DIR}:${folders}")
+    thrust_ext_test(nvrtc.compiles nvrtc "*compiles the views")
+    thrust_ext_test(nvrtc.gpu nvrtc "*on the GPU")
+  else()
+    thrust_ext_skipped_test(nvrtc "NVRTC was not found")
+  endif()
+  if(Python3_FOUND)
+    thrust_ext_test(example.pytorch Python3::Interpreter ${PROJECT_SOURCE_DIR}/examples/pytorch/test_ragged_ops.py)
+  endif()
   thrust_ext_program(lambdas main.cu lambdas.cu)
   target_link_libraries(lambdas PRIVATE Catch2::Catch2)
   target_compile_options(lambdas PRIVATE --extended-lambda)

@@ -38,6 +38,22 @@ struct add_rank {
   }
 };
 
+//! How a workload's calls are given their inputs, the columns that they change, and their outputs.
+struct as_they_are {
+  template <class Iterator>
+  static Iterator input(Iterator first) {
+    return first;
+  }
+  template <class Iterator>
+  static Iterator column(Iterator first) {
+    return first;
+  }
+  template <class Iterator>
+  static Iterator output(Iterator first) {
+    return first;
+  }
+};
+
 class workload {
  public:
   //! If `overlapping`, the output starts one place before the items.
@@ -79,17 +95,18 @@ class workload {
   ints results(i64 count) { return take(out(), count); }
 
   //! An `allocator` is for the `segments` that calls return.
-  template <class Policy, class... Allocator>
+  template <class Through = as_they_are, class Policy, class... Allocator>
   std::map<std::string, eager_call> calls(const Policy& policy, const Allocator&... allocator) {
     const i64 n = n_;
-    const auto first = arena_.begin() + 1;
+    const auto first = Through::input(arena_.begin() + 1);
     const auto last = first + n;
-    const auto to = out();
-    const auto sorted = sorted_.begin();
-    const auto keys = keys_.begin();
-    const auto reals = reals_.begin();
+    const auto to = Through::output(out());
+    const auto sorted = Through::input(sorted_.begin());
+    const auto keys = Through::column(keys_.begin());
+    const auto reals = Through::column(reals_.begin());
+    int* const items = raw(arena_) + 1;
     const auto rows = ext::zip(keys_, extra_).begin();
-    const auto table = thrust::make_zip_iterator(first, keys, extra_.begin());
+    const auto table = thrust::make_zip_iterator(arena_.begin() + 1, keys_.begin(), extra_.begin());
     const auto runs = runs_.ref();
     const auto shape = ext::row_major(n / 4, 4);
     const ::cuda::maximum<> larger;
@@ -114,8 +131,7 @@ class workload {
     add("segments_from_keys", true,
         [=] { ext::segments_from_keys(policy, sorted, sorted + n, allocator...); });
     add("expand", true, [=] { return ext::expand(policy, first, last, first, to, to + (3 * n)); });
-    add("for_each_item", false,
-        [=] { ext::for_each_item(policy, runs, add_rank{thrust::raw_pointer_cast(&*first)}); });
+    add("for_each_item", false, [=] { ext::for_each_item(policy, runs, add_rank{items}); });
     add("reduce_segments", false,
         [=] { return ext::reduce_segments(policy, first, runs, to, 0, larger); });
     add("reduce_segments, checked", true,
@@ -190,8 +206,8 @@ class workload {
       all.at(name).learns_size = true;
     }
 
-    const auto counts = counts_.begin();
-    const auto offsets = offsets_.begin();
+    const auto counts = Through::input(counts_.begin());
+    const auto offsets = Through::input(offsets_.begin());
     const ext::at_most most(n);
     const auto keep = [=, ids = ids_.begin()](const auto& built) {
       thrust::copy_n(policy, ext::make_segment_id_iterator(built), n, ids);

@@ -1,4 +1,7 @@
 // Segments that own no memory. Every iterator and algorithm that takes `segments` takes these too.
+//
+// NVRTC compiles this header, with only libcu++ on its include path and with `--device-int128`. The
+// views then lack `offsets()` and `counts()`.
 #pragma once
 
 #include <thrust_ext/detail/segments/view.h>

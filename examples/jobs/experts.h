@@ -8,6 +8,16 @@
 
 namespace jobs {
 
+struct expert_of {
+  int expert_count;
+  THRUST_EXT_HOST_DEVICE int operator()(int position) const { return position % expert_count; }
+};
+
+struct score_at {
+  const float* scores;
+  THRUST_EXT_HOST_DEVICE float operator()(int position) const { return scores[position]; }
+};
+
 struct experts {
   thrust_ext::matrix_shape shape;  // tokens by features
   std::int64_t expert_count;
@@ -31,11 +41,11 @@ struct experts {
     using namespace thrust_ext;
     top_k_segments(on, scores.begin(), uniform_segments(shape.rows(), expert_count), k,
                    chosen.begin());
-    const auto expert = thrust::make_permutation_iterator(
-        make_column_index_iterator(row_major(shape.rows(), expert_count)), chosen.begin());
+    const auto expert =
+        make_map_iterator(expert_of{static_cast<int>(expert_count)}, chosen.begin());
     rows_of_expert = group_by_ids(on, expert, expert + slots, expert_count, order.begin());
 
-    const thrust::counting_iterator<int> row(0);
+    const auto row = make_segment_rank_iterator(uniform_segments(1, slots));
     thrust::scatter(on, row, row + slots, order.begin(), place.begin());
     const auto token = make_segment_id_iterator(uniform_segments(shape.rows(), k));
     thrust::copy_n(on, make_row_gather_iterator(tokens.begin(), shape, token, token + slots),
@@ -50,7 +60,7 @@ struct experts {
     const auto rows =
         make_row_gather_iterator(grouped.begin(), by_slot, place.begin(), place.end());
     const auto weights = make_column_broadcast_iterator(
-        thrust::make_permutation_iterator(scores.begin(), chosen.begin()), by_slot);
+        make_map_iterator(score_at{scores.data().get()}, chosen.begin()), by_slot);
     reduce_row_segments(on, make_map_iterator(cuda::std::multiplies<>{}, rows, weights), by_slot,
                         uniform_segments(shape.rows(), k), out.begin());
   }

@@ -1,14 +1,27 @@
 // The version, the namespace and the few macros that differ between compilers.
 #pragma once
 
+// NVRTC has neither Thrust nor the standard library. It compiles segments_ref.h alone.
+#ifdef __CUDACC_RTC__
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
+#include <cuda/std/type_traits>
+#else
 #include <thrust/iterator/iterator_traits.h>
 #include <thrust/version.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#endif
 
 #define THRUST_EXT_VERSION_MAJOR 0
 #define THRUST_EXT_VERSION_MINOR 3
 #define THRUST_EXT_VERSION_PATCH 0
 
-#if THRUST_VERSION < 200800
+#if defined(__CUDACC_RTC__) && !defined(__CUDACC_RTC_INT128__)
+#error "thrust_ext needs NVRTC's option --device-int128"
+#elif !defined(__CUDACC_RTC__) && THRUST_VERSION < 200800
 #error "thrust_ext needs CCCL 2.8 or later: put a newer CCCL first with -I, or use a newer toolkit"
 #endif
 
@@ -89,6 +102,11 @@
                          h, i, j, k, l, m, n, o, p, ...)                                           \
   v##major##_##minor##_##compiler##_##cccl##_##host##_##device##_##wrapper##_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
 #define THRUST_EXT_JOIN(...) THRUST_EXT_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#ifdef __CUDACC_RTC__
+#define THRUST_EXT_NAMESPACE_BEGIN \
+  namespace thrust_ext {           \
+  inline namespace nvrtc {
+#else
 #define THRUST_EXT_NAMESPACE_BEGIN                                                          \
   namespace thrust_ext {                                                                    \
   inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MAJOR, THRUST_EXT_VERSION_MINOR,      \
@@ -96,6 +114,19 @@
                                    THRUST_DEVICE_SYSTEM, THRUST_EXT_WRAPPER,                \
                                    THRUST_EXT_ARCHITECTURES) {                              \
   THRUST_EXT_ALIASES
+#endif
 #define THRUST_EXT_NAMESPACE_END \
   }                              \
   }
+
+#ifdef __CUDACC_RTC__
+THRUST_EXT_NAMESPACE_BEGIN
+namespace std = ::cuda::std;
+// On the device a view's system makes no difference.
+namespace thrust {
+struct any_system_tag {};
+struct device_system_tag {};
+struct host_system_tag {};
+}  // namespace thrust
+THRUST_EXT_NAMESPACE_END
+#endif

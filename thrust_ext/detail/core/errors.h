@@ -3,13 +3,16 @@
 
 #include <thrust_ext/detail/core/integer.h>
 
+#ifndef __CUDACC_RTC__
 #include <cstdio>
 #include <stdexcept>
 #include <string>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+#ifndef __CUDACC_RTC__
 inline std::string to_text(int128 value) {
   const bool negative = value < 0;
   std::string digits;
@@ -38,6 +41,7 @@ template <class Exception, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
   throw Exception((std::string("thrust_ext: ") + ... + detail::to_text(parts)));
 }
+#endif
 
 //! Checks a size argument. Device code cannot throw, so there a negative one traps.
 THRUST_EXT_HOST_DEVICE inline std::int64_t non_negative([[maybe_unused]] const char* name,
@@ -64,11 +68,13 @@ THRUST_EXT_HOST_DEVICE inline void require_size(std::int64_t rows, std::int64_t 
   }
 }
 
+#ifndef __CUDACC_RTC__
 //! The length of [first, last).
 template <class Iterator>
 std::int64_t length_of(const Iterator& first, const Iterator& last) {
   return non_negative("the length of a range", static_cast<std::int64_t>(last - first));
 }
+#endif
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

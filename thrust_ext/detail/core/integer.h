@@ -3,12 +3,10 @@
 
 #include <thrust_ext/detail/core/config.h>
 
-#include <cuda/cmath>
 #include <cuda/std/bit>
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
+#ifndef __CUDACC_RTC__
+#include <cuda/cmath>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

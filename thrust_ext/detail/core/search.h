@@ -2,8 +2,6 @@
 
 #include <thrust_ext/detail/core/integer.h>
 
-#include <cstdint>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 

@@ -17,10 +17,12 @@
 #pragma once
 
 #include <thrust_ext/detail/core/search.h>
-#include <thrust_ext/detail/core/traits.h>
 #include <thrust_ext/detail/index/interface.h>
+#ifndef __CUDACC_RTC__
+#include <thrust_ext/detail/core/traits.h>
 
 #include <thrust/memory.h>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -5,7 +5,9 @@
 #include <thrust_ext/detail/core/divisor.h>
 #include <thrust_ext/detail/index/interface.h>
 
+#ifndef __CUDACC_RTC__
 #include <thrust/iterator/detail/any_system_tag.h>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <thrust_ext/detail/core/traits.h>
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
@@ -152,7 +153,7 @@ struct adaptor<thrust::offset_iterator<Base, Offset>> {
 
   static auto parts(const thrust::offset_iterator<Base, Offset>& shifted) {
     if constexpr (kind == adaptor_kind::gather) {
-      return ::cuda::std::make_tuple(shifted.base(), thrust::counting_iterator<std::int64_t>(0));
+      return ::cuda::std::make_tuple(shifted.base(), detail::positions());
     } else {
       return ::cuda::std::make_tuple(shifted.base() + shifted.offset());
     }

@@ -147,5 +147,27 @@ struct mapping<thrust::transform_iterator<thrust::zip_function<Function>,
   THRUST_EXT_HOST_DEVICE static std::int64_t origin(const iterator& /*items*/) { return 0; }
 };
 
+#if THRUST_VERSION >= 300100
+//! libcu++ hides the function object, so this needs one that can be made anew.
+template <class Function, class Base>
+struct mapping<::cuda::transform_iterator<Function, Base>> {
+  using iterator = ::cuda::transform_iterator<Function, Base>;
+  using function_type = Function;
+  using columns_type = ::cuda::std::tuple<Base>;
+  static constexpr bool applies = std::is_empty_v<Function> &&
+                                  std::is_default_constructible_v<Function> &&
+                                  takes_copies_v<Function, value_t<Base>> &&
+                                  std::is_same_v<reference_t<iterator>, value_t<iterator>>;
+
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE static Function function(const iterator& /*items*/) { return Function(); }
+  THRUST_EXT_EITHER_SIDE
+  THRUST_EXT_HOST_DEVICE static columns_type columns(const iterator& items) {
+    return columns_type(items.base());
+  }
+  THRUST_EXT_HOST_DEVICE static std::int64_t origin(const iterator& /*items*/) { return 0; }
+};
+#endif
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -8,10 +8,16 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Iterator>
-inline constexpr bool gathers_by_segments_v = false;
-template <class Base, class Indices>
-inline constexpr bool gathers_by_segments_v<thrust::permutation_iterator<Base, Indices>> =
-    (spans_of<Indices>.has_segments || gathers_by_segments_v<Indices>) && is_stored_v<Base>;
+constexpr bool gathers_by_segments() {
+  if constexpr (adaptor<Iterator>::kind == adaptor_kind::gather) {
+    using parts = decltype(adaptor<Iterator>::parts(std::declval<const Iterator&>()));
+    using indices = ::cuda::std::tuple_element_t<1, parts>;
+    return (spans_of<indices>.has_segments || detail::gathers_by_segments<indices>()) &&
+           is_stored_v<::cuda::std::tuple_element_t<0, parts>>;
+  } else {
+    return false;
+  }
+}
 
 //! Calls `use(piece, length)` for the piece that starts at `first`, of at most `limit` positions,
 //! and returns what that does.
@@ -77,12 +83,14 @@ std::int64_t with_piece(const Iterator& items, std::int64_t first, std::int64_t 
               columns...);
         },
         map::columns(items));
-  } else if constexpr (gathers_by_segments_v<Iterator>) {
+  } else if constexpr (detail::gathers_by_segments<Iterator>()) {
     const auto [base, indices] = adaptor<Iterator>::parts(items);
     return detail::with_piece(
         indices, first, limit,
         [&, from = detail::unwrap(base)](const auto& piece, std::int64_t length) {
-          return use(thrust::make_permutation_iterator(from, piece), length);
+          return use(detail::make_mapped_iterator<true>(
+                         from, values_at<std::decay_t<decltype(piece)>>{piece}),
+                     length);
         });
   } else {
     return use(detail::unwrap(items) + first, limit);

@@ -3,7 +3,10 @@
 
 #include <thrust_ext/detail/core/errors.h>
 #include <thrust_ext/detail/index/ragged.h>
+#include <thrust_ext/detail/index/uniform.h>
+#ifndef __CUDACC_RTC__
 #include <thrust_ext/detail/primitives/transform/stock.h>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -48,12 +51,14 @@ class segments_view {
     return count_at<Index>{index_}(segment);
   }
 
+#ifndef __CUDACC_RTC__
   THRUST_EXT_HOST_DEVICE auto offsets() const {
     return detail::make_computed_iterator<typename Index::system>(offset_at<Index>{index_});
   }
   THRUST_EXT_HOST_DEVICE auto counts() const {
     return detail::make_computed_iterator<typename Index::system>(count_at<Index>{index_});
   }
+#endif
 
   THRUST_EXT_HOST_DEVICE Derived ref() const { return static_cast<const Derived&>(*this); }
 
@@ -73,6 +78,7 @@ class segments_view {
   std::int64_t first_offset_ = 0;
 };
 
+#ifndef __CUDACC_RTC__
 struct segments_access {
   template <class Derived, class Index>
   THRUST_EXT_HOST_DEVICE static Index index(const segments_view<Derived, Index>& view) {
@@ -131,6 +137,7 @@ template <class Segments, class... Iterators>
 auto policy_on() {
   return detail::policy_for_systems<segments_system_t<Segments>, system_t<Iterators>...>();
 }
+#endif
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

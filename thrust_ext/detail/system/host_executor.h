@@ -1,12 +1,13 @@
 // The executor of the CPU systems; see executor.h.
 #pragma once
 
+#include <thrust_ext/detail/iterator/indexed_iterator.h>
 #include <thrust_ext/detail/system/faults.h>
 #include <thrust_ext/detail/system/policy.h>
 #include <thrust_ext/detail/system/scratch.h>
 
 #include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
+
 #include <thrust/reduce.h>
 
 #include <algorithm>
@@ -48,15 +49,14 @@ class host_executor {
       return;
     }
     std::exception_ptr failure;
-    thrust::for_each_n(policy(), thrust::counting_iterator<std::int64_t>(0), count,
-                       [&](std::int64_t i) {
-                         try {
-                           function(i);
-                         } catch (...) {
-                           const std::scoped_lock lock(mutex_);
-                           failure = std::current_exception();
-                         }
-                       });
+    thrust::for_each_n(policy(), detail::positions(), count, [&](std::int64_t i) {
+      try {
+        function(i);
+      } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        failure = std::current_exception();
+      }
+    });
     if (failure) {
       std::rethrow_exception(failure);
     }
