@@ -56,7 +56,7 @@ struct sort_input {
                                                raw(moved), n);
       });
     });
-    found.peer("CUB", [&] {
+    found.peer(kind == job::top ? "CUB, a whole sort" : "CUB", [&] {
       data.find_offsets();
       if (kind == job::positions || kind == job::top) {
         thrust::sequence(stock(), order.begin(), order.end());

@@ -39,7 +39,9 @@ constexpr span_traits spans_in_all(const ::cuda::std::tuple<Columns...>* /*type*
 template <class Iterator>
 constexpr span_traits spans_in() {
   using value = value_t<Iterator>;
-  constexpr int widest = is_vectorizable_v<value> ? widest_access / sizeof(value) : 1;
+  constexpr int widest =
+      widest_access /
+      sizeof(std::conditional_t<is_vectorizable_v<value>, value, char[widest_access]>);
   if constexpr (is_segmented_v<Iterator>) {
     using access = typename Iterator::access_type;
     // Ids and ranks are computed, and are often stored in narrower types.

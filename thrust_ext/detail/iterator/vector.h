@@ -17,6 +17,9 @@ template <class T>
 inline constexpr bool is_vectorizable_v =
     std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> &&
     widest_access % sizeof(T) == 0;
+//! The value type of libcu++'s output iterators.
+template <>
+inline constexpr bool is_vectorizable_v<void> = false;
 
 template <class Iterator>
 inline constexpr bool is_vectorizable_pointer_v = false;
