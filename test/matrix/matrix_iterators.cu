@@ -10,18 +10,19 @@
 namespace test {
 namespace {
 
-constexpr i64 rows = 53;
+constexpr i64 all_rows = 53;
 constexpr i64 columns = 24;
-constexpr i64 size = rows * columns;
+constexpr i64 size = all_rows * columns;
 
 TEST_CASE("broadcasts and indices follow the storage order") {
-  const longs values = random_values<i64>(rows, -99, 99, 1);
+  const longs values = random_values<i64>(all_rows, -99, 99, 1);
   const auto vector = to_device(values);
-  for (const auto shape : {ext::row_major(rows, columns), ext::column_major(rows, columns)}) {
+  for (const auto shape :
+       {ext::row_major(all_rows, columns), ext::column_major(all_rows, columns)}) {
     const longs i =
-        table(size, [&](i64 p) { return shape.is_row_major() ? p / columns : p % rows; });
+        table(size, [&](i64 p) { return shape.is_row_major() ? p / columns : p % all_rows; });
     const longs j =
-        table(size, [&](i64 p) { return shape.is_row_major() ? p % columns : p / rows; });
+        table(size, [&](i64 p) { return shape.is_row_major() ? p % columns : p / all_rows; });
     check_iterator(ext::make_row_index_iterator(shape), i);
     check_iterator(ext::make_column_index_iterator(shape), j);
     check_iterator(ext::make_row_broadcast_iterator(vector.begin(), shape),
@@ -66,27 +67,27 @@ TEST_CASE("bad shapes are refused, and empty ones give nothing") {
 TEST_CASE("the transpose iterator reads and writes in the other order") {
   const longs values = random_values<i64>(size, -99, 99, 2);
   const longs transposed =
-      table(size, [&](i64 p) { return values[((p % rows) * columns) + (p / rows)]; });
+      table(size, [&](i64 p) { return values[((p % all_rows) * columns) + (p / all_rows)]; });
   auto matrix = to_device(values);
-  check_iterator(ext::make_transpose_iterator(matrix.begin(), ext::row_major(rows, columns)),
+  check_iterator(ext::make_transpose_iterator(matrix.begin(), ext::row_major(all_rows, columns)),
                  transposed);
 
   device<i64> out(size);
   thrust::copy(matrix.begin(), matrix.end(),
-               ext::make_transpose_iterator(out.begin(), ext::column_major(rows, columns)));
+               ext::make_transpose_iterator(out.begin(), ext::column_major(all_rows, columns)));
   CHECK(first_difference(out, transposed) == nowhere);
 }
 
 TEST_CASE("the pitched iterator skips the padding") {
   constexpr i64 pitch = columns + 5;
-  longs values = random_values<i64>(rows * pitch, -99, 99, 3);
+  longs values = random_values<i64>(all_rows * pitch, -99, 99, 3);
   auto storage = to_device(values);
   const auto place = [](i64 p) { return ((p / columns) * pitch) + (p % columns); };
-  const auto dense = ext::make_pitched_iterator(storage.data(), ext::row_major(rows, columns),
+  const auto dense = ext::make_pitched_iterator(storage.data(), ext::row_major(all_rows, columns),
                                                 ext::leading_dimension{pitch});
   check_iterator(dense, table(size, [&](i64 p) { return values[place(p)]; }));
 
-  thrust::fill_n(ext::make_pitched_iterator(storage.begin(), ext::column_major(columns, rows),
+  thrust::fill_n(ext::make_pitched_iterator(storage.begin(), ext::column_major(columns, all_rows),
                                             ext::pitch_bytes{8 * pitch}),
                  size, 500);
   for (i64 p = 0; p < size; ++p) {
@@ -117,25 +118,25 @@ TEST_CASE("a pitch need only be a multiple of the alignment") {
 
 #ifdef __CUDACC__
 TEST_CASE("the pitched iterator agrees with the CUDA runtime's own pitched memory") {
-  const auto shape = ext::row_major(rows, columns);
+  const auto shape = ext::row_major(all_rows, columns);
   constexpr std::size_t line = columns * sizeof(i64);
   i64* on_device = nullptr;
   i64* pinned = nullptr;
   std::size_t pitch = 0;
-  REQUIRE(cudaMallocPitch(&on_device, &pitch, line, rows) == cudaSuccess);
-  REQUIRE(cudaMallocHost(&pinned, pitch * rows) == cudaSuccess);
-  std::memset(pinned, 0xff, pitch * rows);
+  REQUIRE(cudaMallocPitch(&on_device, &pitch, line, all_rows) == cudaSuccess);
+  REQUIRE(cudaMallocHost(&pinned, pitch * all_rows) == cudaSuccess);
+  std::memset(pinned, 0xff, pitch * all_rows);
 
   // The device padding stays uninitialised, so compute-sanitizer would report a read of it.
   const auto source = ext::make_pitched_iterator(thrust::device_pointer_cast(on_device), shape,
                                                  ext::pitch_bytes{pitch});
   const auto target = ext::make_pitched_iterator(pinned, shape, ext::pitch_bytes{pitch});
   const longs expected = table(size, [](i64 p) { return p; });
-  REQUIRE(cudaMemcpy2D(on_device, pitch, expected.data(), line, line, rows, cudaMemcpyDefault) ==
-          cudaSuccess);
+  REQUIRE(cudaMemcpy2D(on_device, pitch, expected.data(), line, line, all_rows,
+                       cudaMemcpyDefault) == cudaSuccess);
   thrust::copy_n(thrust::device, source, size, target);
   CHECK(longs(target, target + size) == expected);
-  const auto elements = static_cast<i64>(pitch * rows / sizeof(i64));
+  const auto elements = static_cast<i64>(pitch * all_rows / sizeof(i64));
   CHECK(std::count(pinned, pinned + elements, -1) == elements - size);
   CHECK(cudaFree(on_device) == cudaSuccess);
   CHECK(cudaFreeHost(pinned) == cudaSuccess);
@@ -165,7 +166,7 @@ TEST_CASE("an mdspan gives its shape and its elements, in any layout with contig
   check(strided(3, 1, 7, 30), true, {0, 7, 14});
   check(strided(1, 3, 30, 7), false, {0, 7, 14});
   CHECK(message_of<std::invalid_argument>([&] { ext::shape_of(strided(2, 2, 8, 2)); }) ==
-        "thrust_ext: an mdspan needs contiguous rows or columns, but its strides are 8 and 2");
+        "thrust_ext: an mdspan needs contiguous all_rows or columns, but its strides are 8 and 2");
 #if THRUST_VERSION >= 300500
   using on_device = decltype(ext::make_pitched_iterator(::cuda::device_mdspan<int, extents>()));
   STATIC_CHECK(std::is_same_v<thrust::iterator_system_t<on_device>, thrust::device_system_tag>);

@@ -34,7 +34,7 @@ Output copy(const closed_policy& /*policy*/, Input /*first*/, Input /*last*/, Ou
 namespace test {
 namespace {
 
-constexpr i64 n = 20000;
+constexpr i64 item_count = 20000;
 
 template <class Iterator>
 auto hidden(Iterator ours) {
@@ -44,13 +44,14 @@ auto hidden(Iterator ours) {
 //! Transforms into `filler`s both ways, and returns the common result.
 template <class Out, class Iterator, class Operation>
 std::vector<Out> both_ways(Iterator first, Out filler, Operation operation) {
-  auto ours = to_device(std::vector<Out>(n, filler));
+  auto ours = to_device(std::vector<Out>(item_count, filler));
   auto stock = ours;
   CHECK(takes_path("stock call", [&] {
-    thrust::transform(thrust::device, first, first + n, raw(ours), operation);
+    thrust::transform(thrust::device, first, first + item_count, raw(ours), operation);
   }));
   CHECK(!takes_path("stock call", [&] {
-    thrust::transform(thrust::device, hidden(first), hidden(first) + n, raw(stock), operation);
+    thrust::transform(thrust::device, hidden(first), hidden(first) + item_count, raw(stock),
+                      operation);
   }));
   CHECK(first_difference(ours, to_host(stock)) == nowhere);
   return to_host(ours);
@@ -92,29 +93,29 @@ struct tagged {
 };
 
 TEST_CASE("an element's own assignment runs, and keeps what it leaves alone") {
-  const auto values = to_device(random_values(n, 1, 99, 1));
-  const auto first = ext::make_cycle_iterator(values.begin(), n);
-  CHECK(both_ways(first, tagged{0, 7}, ::cuda::std::negate<>{})[n / 2].tag == 7);
+  const auto values = to_device(random_values(item_count, 1, 99, 1));
+  const auto first = ext::make_cycle_iterator(values.begin(), item_count);
+  CHECK(both_ways(first, tagged{0, 7}, ::cuda::std::negate<>{})[item_count / 2].tag == 7);
 
   const auto expected =
-      table(n, [source = to_host(values)](i64 i) { return tagged{source[i], 7}; });
+      table(item_count, [source = to_host(values)](i64 i) { return tagged{source[i], 7}; });
   const auto check = [&](const auto& write) {
-    auto out = to_device(std::vector<tagged>(n, {0, 7}));
+    auto out = to_device(std::vector<tagged>(item_count, {0, 7}));
     write(raw(out));
     CHECK(first_difference(out, expected) == nowhere);
   };
-  const device<int> ones(n, 1);
-  check([&](auto out) { thrust::copy_n(thrust::device, first, n, out); });
+  const device<int> ones(item_count, 1);
+  check([&](auto out) { thrust::copy_n(thrust::device, first, item_count, out); });
   check([&](auto out) {
-    ext::expand(thrust::device, ones.begin(), ones.end(), values.begin(), out, out + n);
+    ext::expand(thrust::device, ones.begin(), ones.end(), values.begin(), out, out + item_count);
   });
   check([&](auto out) {
-    ext::inclusive_scan_segments(thrust::device, values.begin(), ext::uniform_segments(n, 1), out,
-                                 ::cuda::maximum<>{});
+    ext::inclusive_scan_segments(thrust::device, values.begin(),
+                                 ext::uniform_segments(item_count, 1), out, ::cuda::maximum<>{});
   });
   check([&](auto out) {
-    ext::transform_with_row(thrust::device, values.begin(), ext::row_major(n, 1), ones.begin(), out,
-                            ::cuda::std::multiplies<>{});
+    ext::transform_with_row(thrust::device, values.begin(), ext::row_major(item_count, 1),
+                            ones.begin(), out, ::cuda::std::multiplies<>{});
   });
 }
 
@@ -153,10 +154,10 @@ struct count_calls {
 
 TEST_CASE("a function object keeps its state throughout on the serial host") {
   const ints values = {0};
-  const auto first = ext::make_repeat_iterator(values.begin(), n);
-  ints out(n);
-  thrust::transform(thrust::cpp::par, first, first + n, out.begin(), count_calls{});
-  CHECK(out == table(n, [](i64 i) { return static_cast<int>(i); }));
+  const auto first = ext::make_repeat_iterator(values.begin(), item_count);
+  ints out(item_count);
+  thrust::transform(thrust::cpp::par, first, first + item_count, out.begin(), count_calls{});
+  CHECK(out == table(item_count, [](i64 i) { return static_cast<int>(i); }));
 }
 
 TEST_CASE("an input whose elements are wider than its value type is not cut") {

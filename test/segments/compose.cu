@@ -10,8 +10,9 @@
 namespace test {
 namespace {
 
-struct sample {
-  explicit sample(ints lengths = random_values(900, 0, 20, 1)) : counts(std::move(lengths)) {}
+struct composed_sample {
+  explicit composed_sample(ints lengths = random_values(900, 0, 20, 1))
+      : counts(std::move(lengths)) {}
 
   ints counts;
   longs ids = ids_of(counts);
@@ -135,7 +136,7 @@ struct add_segment {
 
 TEST_CASE("folds read and write iterators that are not dense") {
   for (const ints& counts : count_samples()) {
-    sample data(counts);
+    composed_sample data(counts);
     const i64 n = data.n;
     CAPTURE(counts.size(), n);
     if (small_tests && n > 20000) {

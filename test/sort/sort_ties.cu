@@ -10,7 +10,7 @@ namespace {
 
 namespace gpu = ext::detail::gpu;
 
-const i64 n = on_gpu && !small_tests ? (1 << 22) + 77 : 20000;
+const i64 key_count = on_gpu && !small_tests ? (1 << 22) + 77 : 20000;
 
 template <class T, class Order>
 void check_path(const char* path, const std::vector<T>& keys, Order order) {
@@ -18,9 +18,9 @@ void check_path(const char* path, const std::vector<T>& keys, Order order) {
   const ints expected = order_of(keys, Order::descends(0));
   auto sorted = to_device(keys);
   const bool argsort_took_it = takes_path(path, [&] {
-    CHECK(first_difference(argsorted(sorted.begin(), n, order), expected) == nowhere);
+    CHECK(first_difference(argsorted(sorted.begin(), key_count, order), expected) == nowhere);
   });
-  auto values = to_device(order_of(ints(n)));
+  auto values = to_device(order_of(ints(key_count)));
   const bool sort_took_it = takes_path(
       path, [&] { ext::soa_sort_by_key(sorted.begin(), sorted.end(), values.begin(), order); });
   // Small inputs have routes of their own.
@@ -32,8 +32,8 @@ void check_path(const char* path, const std::vector<T>& keys, Order order) {
 //! Every `period` rows, `length` neighbours share all but their last bits. A sample takes one row
 //! of each few hundred, so it hardly sees them.
 longs tied_every(i64 period, i64 length) {
-  const longs wide = random_values<i64>(n, INT64_MIN, INT64_MAX, 1);
-  return table(n, [&](i64 i) {
+  const longs wide = random_values<i64>(key_count, INT64_MIN, INT64_MAX, 1);
+  return table(key_count, [&](i64 i) {
     return i % period < length ? wide[i - (i % period)] ^ (wide[i] & 63) : wide[i];
   });
 }
@@ -42,17 +42,17 @@ TEST_CASE("runs of ties of any length are finished") {
   check_path("sort: leading bits", tied_every(1, 1), ext::descending);
   check_path("sort: short segments", tied_every(7, 7), ext::descending);
   check_path("sort: tiles", tied_every(100000, 300), ext::descending);
-  check_path("sort: merge", tied_every(n / 2, 4000), ext::descending);
-  check_path("sort: all bits", permuted(tied_every(1, 1), random_values(n, 0, 99, 2)),
+  check_path("sort: merge", tied_every(key_count / 2, 9000), ext::descending);
+  check_path("sort: all bits", permuted(tied_every(1, 1), random_values(key_count, 0, 99, 2)),
              ext::descending);
 }
 
 TEST_CASE("ties that hide from the sample fall back to all bits") {
   const longs wide = tied_every(1, 1);
-  longs keys = table(n, [&](i64 i) { return wide[i] & 0xffff; });
-  const i64 size = gpu::radix_costs{n, 64, 0}.sample_size();
+  longs keys = table(key_count, [&](i64 i) { return wide[i] & 0xffff; });
+  const i64 size = gpu::radix_costs{key_count, 64, 0}.sample_size();
   for (i64 k = 0; k < size; ++k) {
-    const i64 row = ext::detail::row_sample{n / size}(k);
+    const i64 row = ext::detail::row_sample{key_count / size}(k);
     keys[row] = wide[row];
   }
   check_path("sort: too many ties", keys, ext::descending);
@@ -82,14 +82,14 @@ TEST_CASE("many evenly spread keys take two passes, and others are mapped to qua
 }
 
 TEST_CASE("zeros, denormals and NaNs keep their order among ties") {
-  auto keys = random_values<double>(n, -1, 1, 3);
+  auto keys = random_values<double>(key_count, -1, 1, 3);
   const double specials[] = {0.0, -0.0, 5e-324, -5e-324, -1e-315, 1e-315};
-  for (i64 i = 0; i < n; i += n / 60) {
-    keys[i] = specials[i / (n / 60) % 6];
+  for (i64 i = 0; i < key_count; i += key_count / 60) {
+    keys[i] = specials[i / (key_count / 60) % 6];
   }
   check_path("sort: leading bits", keys, ext::descending);
   keys[5] = -std::nan("1");
-  keys[n - 9] = std::nan("");
+  keys[key_count - 9] = std::nan("");
   keys[300] = std::nan("2");
   check_path("sort: leading bits", keys, ext::ascending);
 }

@@ -153,7 +153,7 @@ TEST_CASE("the shares of any number of CPU threads merge stably, and lose no row
   }
 }
 
-struct by_last_digit {
+struct by_final_digit {
   THRUST_EXT_HOST_DEVICE bool operator()(int a, int b) const { return a % 10 < b % 10; }
 };
 
@@ -167,7 +167,7 @@ struct name {
 TEST_CASE("any comparator and any key type get a stable comparison sort") {
   const ints numbers = random_values(20000, 0, 999, 9);
   auto keys = to_device(numbers);
-  ext::soa_sort(keys.begin(), keys.end(), by_last_digit{});
+  ext::soa_sort(keys.begin(), keys.end(), by_final_digit{});
   CHECK(to_host(keys) ==
         permuted(numbers, order_of(table(20000, [&](i64 i) { return numbers[i] % 10; }))));
 
@@ -194,10 +194,11 @@ TEST_CASE("the merge sort is stable on both sides of its tiles and passes") {
     auto keys = to_device(numbers);
     const ints expected = order_of(table(n, [&](i64 i) { return numbers[i] % 10; }));
     ints found;
-    CHECK(takes_path("sort: merge", [&] { found = argsorted(keys.begin(), n, by_last_digit{}); }) ==
-          (on_gpu && n > 2816));
+    CHECK(takes_path("sort: merge", [&] {
+            found = argsorted(keys.begin(), n, by_final_digit{});
+          }) == (on_gpu && n > 2816));
     CHECK(first_difference(found, expected) == nowhere);
-    ext::soa_sort(keys.begin(), keys.end(), by_last_digit{});
+    ext::soa_sort(keys.begin(), keys.end(), by_final_digit{});
     CHECK(first_difference(keys, permuted(numbers, expected)) == nowhere);
   }
 }

@@ -4,14 +4,14 @@
 namespace test {
 namespace {
 
-const i64 size = on_gpu && !small_tests ? 1 << 19 : 20000;
+const i64 workload_size = on_gpu && !small_tests ? 1 << 19 : 20000;
 
 TEST_CASE("a failed allocation throws bad_alloc, leaks nothing and leaves the input intact") {
   ledger book;
   counting_allocator<char> allocator(book);
   const auto policy = thrust::device(allocator);
   for_each_call(policy, allocator, [&](const std::string& name, bool overlapping) {
-    workload data(size, overlapping);
+    workload data(workload_size, overlapping);
     const ints before = data.inputs();
     const auto call = data.calls(policy, allocator).at(name).run;
     // Thrust's own merge sort allocates hundreds of times, so those are only sampled.
@@ -36,7 +36,7 @@ TEST_CASE(
   const auto policy = thrust::device(allocator);
   ints apart;
   for_each_call(policy, allocator, [&](const std::string& name, bool overlapping) {
-    workload data(size, overlapping);
+    workload data(workload_size, overlapping);
     i64 count = 0;
     const bool copies =
         takes_path("overlap copy", [&] { count = data.calls(policy, allocator).at(name).run(); });

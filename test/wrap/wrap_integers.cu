@@ -204,7 +204,7 @@ TEST_CASE("each route of the GPU runs on the input that it is for") {
   CHECK(route_of(random_values(30000, -3, 9, 1), 20) == paths{"wrap: tree"});
   CHECK(route_of(random_values(30000, 0.0F, 1.0F, 1), 20) == paths{"wrap: host"});
   CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 20) == paths{"wrap: window"});
-  CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 9000) == paths{"wrap: prefix"});
+  CHECK(route_of(random_values(70000, 0.0F, 1.0F, 1), 900) == paths{"wrap: prefix"});
   CHECK(route_of(random_values(70000, -0.1F, 1.0F, 1), 9000) == paths{"wrap: host"});
   CHECK(route_of(std::vector<float>(1 << 20, 1), 300) == paths{"wrap: window"});
   const std::vector<float> varied = random_values(300000, 0.0F, 1.0F, 1);

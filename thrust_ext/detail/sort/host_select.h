@@ -30,7 +30,7 @@ void select_stored(Executor& executor, const Keys& keys, const Order& order, con
   const auto less = [&](Index a, Index b) {
     const value_t<Keys>& key_a = *(keys + static_cast<std::int64_t>(a));
     const value_t<Keys>& key_b = *(keys + static_cast<std::int64_t>(b));
-    return order(key_a, key_b) | (!order(key_b, key_a) & (a < b));
+    return a < b ? !order(key_b, key_a) : order(key_a, key_b);
   };
   const bool fits_stack = IsTop && table.k <= most_rows_on_stack;
   const auto spare =

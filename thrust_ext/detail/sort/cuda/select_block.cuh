@@ -104,10 +104,8 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
       std::uint32_t found = 0;
 #pragma unroll
       for (int k = 0; k < static_cast<int>(sizeof codes / sizeof(Code)); ++k) {
-        found |= wanted(row{source.first_tie + first + (k * warp_size), codes[k]}) &
-                         (k * warp_size < left)
-                     ? 1U << k
-                     : 0;
+        const bool is_wanted = wanted(row{source.first_tie + first + (k * warp_size), codes[k]});
+        found |= is_wanted && k * warp_size < left ? 1U << k : 0;
       }
       // Few are found, and reading those again costs less than a branch for each row.
       if (found != 0) {

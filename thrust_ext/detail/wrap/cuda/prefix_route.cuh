@@ -68,7 +68,7 @@ struct choose_float_route {
   __device__ void operator()(std::int64_t /*only*/) const {
     float_survey& found = control->flags.floats;
     const double segments =
-        larger(found.total / scale.threshold, static_cast<double>(n / max_items));
+        larger(found.total / scale.threshold, n / static_cast<double>(max_items));
     busy[0] = 0;
     if (found.is_unsuitable == 0 &&
         detail::exact_greater<true>(control->so_far.state.sum, Item{0}) && segments > 2 &&
