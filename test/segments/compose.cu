@@ -32,7 +32,7 @@ struct weigh {
   }
 };
 
-TEST_CASE_METHOD(sample, "a map combines iterators of any kind") {
+TEST_CASE_METHOD(composed_sample, "a map combines iterators of any kind") {
   check_iterator(ext::make_map_iterator(weigh{}, items.begin(), ext::make_segment_id_iterator(runs),
                                         thrust::counting_iterator<int>(3)),
                  table(n, [&](i64 i) { return weigh{}(values[i], ids[i], i + 3); }));
@@ -49,14 +49,14 @@ void check_values(Iterator first, const longs& expected) {
   CHECK(first_difference(out, longs(expected.begin() + 3, expected.end())) == nowhere);
 }
 
-TEST_CASE_METHOD(sample, "the item iterator gives positions, segments and ranks") {
+TEST_CASE_METHOD(composed_sample, "the item iterator gives positions, segments and ranks") {
   check_values(ext::make_item_iterator(runs, weigh{}),
                table(n, [&](i64 i) { return weigh{}(i, ids[i], ranks[i]); }));
   check_values(ext::make_item_iterator(ext::uniform_segments(300, 7), weigh{}),
                table(2100, [&](i64 i) { return weigh{}(i, i / 7, i % 7); }));
 }
 
-TEST_CASE_METHOD(sample, "a segment is reversed, also in place") {
+TEST_CASE_METHOD(composed_sample, "a segment is reversed, also in place") {
   const auto reversed = ext::make_reversed_iterator(items.begin(), runs);
   const longs expected = table(n, [&](i64 i) { return i64{values[mirror(i)]}; });
   check_values(reversed, expected);
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(sample, "a segment is reversed, also in place") {
   CHECK(first_difference(items, values) == nowhere);
 }
 
-TEST_CASE_METHOD(sample, "padding on the left keeps a segment's last items") {
+TEST_CASE_METHOD(composed_sample, "padding on the left keeps a segment's last items") {
   check_values(
       ext::make_padded_iterator(items.begin(), runs, 9, -99, ext::padding::left),
       table(i64{900} * 9, [&](i64 i) {
@@ -75,7 +75,7 @@ TEST_CASE_METHOD(sample, "padding on the left keeps a segment's last items") {
       }));
 }
 
-TEST_CASE_METHOD(sample, "bounds are found within a query's own segment") {
+TEST_CASE_METHOD(composed_sample, "bounds are found within a query's own segment") {
   const ints queries = random_values(3000, -55, 55, 3);
   const ints where = random_values(3000, 0, 899, 4);
   const auto wanted = to_device(queries);
@@ -176,7 +176,7 @@ TEST_CASE("folds read and write iterators that are not dense") {
 }
 
 #ifndef __CUDACC__
-TEST_CASE_METHOD(sample, "a sort within segments computes each key once on the CPU") {
+TEST_CASE_METHOD(composed_sample, "a sort within segments computes each key once on the CPU") {
   std::atomic<i64> calls = 0;
   const auto keys = ext::make_map_iterator(
       [&](int x) {

@@ -76,6 +76,9 @@ inline constexpr int compose_threads = 128;
 inline constexpr int seed_threads = 128;
 inline constexpr int summary_threads = 256;
 inline constexpr int rising_warps = 4;
+//! Sums of 128 bits need more registers, here and in the replay.
+template <class Sum>
+inline constexpr int rising_blocks = sizeof(Sum) > 8 ? 5 : 8;
 inline constexpr int link_warps = 4;
 //! A block builds a tree over 2^this nodes, with a thread for each four.
 inline constexpr int subtree_shift = 10;
@@ -86,7 +89,8 @@ inline constexpr int chain_threads = 128;
 inline constexpr int float_route_threads = 256;
 inline constexpr int crossing_threads = 128;
 inline constexpr int replay_warps = 2;
-inline constexpr int replay_blocks = 8;
+template <class Sum>
+inline constexpr int replay_blocks = sizeof(Sum) > 8 ? 4 : 8;
 
 }  // namespace gpu
 

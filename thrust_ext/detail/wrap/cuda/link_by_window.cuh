@@ -143,14 +143,20 @@ __device__ void find_next_heads(Window& window, int first, Local* slots, CapOf c
 }
 
 template <class Local, class Input, class Sum>
-__global__ void THRUST_EXT_LAUNCH_BOUNDS(rising_warps* warp_size, 8)
+struct link_memory {
+  typename sum_window<Local, Input, Sum>::storage ring;
+  vector<Local, strip_size> slots;
+  std::uint16_t last[strip_size];
+};
+
+template <class Local, class Input, class Sum>
+__global__ void THRUST_EXT_LAUNCH_BOUNDS(
+    rising_warps* warp_size,
+    (gpu::blocks_that_fit(rising_blocks<Sum>,
+                          rising_warps * sizeof(link_memory<Local, Input, Sum>))))
     link_by_window(Input input, int n, strip_index<Sum> index, chain links, int turn, gate route) {
   using window_type = sum_window<Local, Input, Sum>;
-  __shared__ struct {
-    typename window_type::storage ring;
-    vector<Local, strip_size> slots;
-    std::uint16_t last[strip_size];
-  } memory[rising_warps];
+  __shared__ link_memory<Local, Input, Sum> memory[rising_warps];
   if (!route.is_open()) {
     return;
   }

@@ -215,7 +215,8 @@ __device__ void finish_batch(const chunk_states<Item>& chunks, std::int64_t firs
 template <class Job>
 __global__ void THRUST_EXT_LAUNCH_BOUNDS(
     replay_warps* warp_size,
-    (gpu::blocks_that_fit(replay_blocks, replay_warps * sizeof(typename chunk_replay<Job>::tile))))
+    (gpu::blocks_that_fit(replay_blocks<batch_sum_t<typename Job::item_type>>,
+                          replay_warps * sizeof(typename chunk_replay<Job>::tile))))
     replay_chunks(Job job, std::int64_t first, int n, bool is_final,
                   chunk_states<typename Job::item_type> chunks,
                   wrap_control<typename Job::item_type>* control) {
