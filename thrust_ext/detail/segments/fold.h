@@ -6,8 +6,6 @@
 #include <thrust_ext/detail/segments/contents.h>
 #include <thrust_ext/detail/segments/view.h>
 
-#include <cuda/std/iterator>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
@@ -50,7 +48,8 @@ Output scan_by_segment(const Policy& policy, const Items& items, const Index& in
                detail::identity_of(own) == detail::identity_of(index);
       };
       const auto backwards = [&](const auto& reversal) {
-        return ::cuda::std::make_reverse_iterator(reversal.access().contents.items + n);
+        // From CCCL 3.2 on this is libcu++'s.
+        return thrust::make_reverse_iterator(reversal.access().contents.items + n);
       };
       if (is_whole(items) && is_whole(out)) {
         THRUST_EXT_TRACE("fold: backwards");
