@@ -39,6 +39,9 @@ inline constexpr int transpose_threads = 256;
 
 inline constexpr int fold_warps = 4;
 inline constexpr int fold_threads = 32 * fold_warps;
+//! 100 and 132 KiB of shared memory.
+inline constexpr int gather_shared_percent = 30;
+inline constexpr int map_shared_percent = 43;
 //! A warp's tile is up to this many rounds, so that it leaves one open end for thousands of items.
 inline constexpr int fold_rounds = 8;
 //! Up to this many open ends are joined without a tree. Small inputs get shorter tiles, to have as

@@ -98,8 +98,8 @@ void reduce_pass(Executor& executor, const Items& items, const Index& index, Col
           executor, items, index, 1, sink, gpu::item_tile_size<Items, fold_type>(index),
           [&](const auto& ends) {
             executor.launch(gpu::reduce_tiles<Items, Index, std::decay_t<decltype(ends)>, Sink>,
-                            gpu::blocks_for_tiles(ends.tile_count), gpu::fold_threads, items, index,
-                            ends, sink);
+                            gpu::blocks_for_tiles(ends.tile_count),
+                            gpu::reduce_shape<Items>(ends.tile_count), items, index, ends, sink);
           });
     } else {
       if constexpr (fold_type::commutes && is_uniform_v<Index>) {

@@ -193,6 +193,11 @@ class gpu_executor {
                                           cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           gpu::most_shared_bytes()));
       }
+      if (shape.shared_percent > 0) {
+        gpu::check(::cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                          cudaFuncAttributePreferredSharedMemoryCarveout,
+                                          shape.shared_percent));
+      }
       cudaLaunchConfig_t config{};
       config.gridDim = dim3(static_cast<unsigned>(blocks));
       config.blockDim = dim3(static_cast<unsigned>(shape.threads));

@@ -96,6 +96,8 @@ struct launch_shape {
 
   int threads;
   std::size_t shared_bytes;
+  //! Of a processor's memory, of which the rest is its cache; or 0 to leave that to the driver.
+  int shared_percent = 0;
 };
 
 template <class T>

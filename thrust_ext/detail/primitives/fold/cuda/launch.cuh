@@ -33,6 +33,26 @@ inline std::int64_t blocks_for_tiles(std::int64_t tiles) {
   return ::cuda::ceil_div(tiles, fold_warps);
 }
 
+template <class Items>
+inline constexpr bool holds_gather_v = adaptor<Items>::kind == adaptor_kind::gather;
+template <class Function, class Value, class System, class... Inputs>
+inline constexpr bool
+    holds_gather_v<indexed_iterator<map_access<Function, Value, System, Inputs...>>> =
+        (holds_gather_v<Inputs> || ...);
+
+//! A gather finds its elements in the cache only if few blocks share much of it. A map's function
+//! may hide a gather.
+template <class Items>
+launch_shape reduce_shape(std::int64_t tiles) {
+  launch_shape shape(fold_threads);
+  if (tiles > few_open_ends) {
+    shape.shared_percent = holds_gather_v<Items>                          ? gather_shared_percent
+                           : mapping<Items>::applies && is_dense_v<Items> ? map_shared_percent
+                                                                          : 0;
+  }
+  return shape;
+}
+
 //! Returns false, having done nothing, if interleaving would not pay.
 template <class Items, class Sink>
 bool reduce_interleaved(gpu_executor& executor, const Items& items, std::int64_t rows,
