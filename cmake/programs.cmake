@@ -32,6 +32,8 @@ target_compile_definitions(thrust_ext_settings INTERFACE
   THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_EXT_SYSTEM})
 target_compile_options(thrust_ext_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  # Clang 22 calls the __COUNTER__ that Catch2 uses an extension.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 if(THRUST_EXT_WERROR)
   target_compile_options(thrust_ext_settings INTERFACE

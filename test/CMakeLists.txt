@@ -1,6 +1,4 @@
 thrust_ext_require(Catch2 3.3 catch2 3.6.0 https://github.com/catchorg/Catch2.git)
-# Clang 22 calls the __COUNTER__ that Catch2 uses an extension.
-add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>")
 
 include_directories(.)
 
@@ -9,7 +7,7 @@ set(topics sort_segments stock_calls overlap faults sort_keys sort_tuples sort_r
            wrap_integers wrap_types wrap_floats greedy wrapped_namespace
            reduce_segments scan_segments running_sums reduce_matrix sums conversions operands spread
            stock_meaning stock_iterators libcudacxx
-           segments reshape compose segment_iterators expand matrix_iterators broadcast_transform zip real_data)
+           segments reshape compose expand segment_iterators matrix_iterators broadcast_transform zip real_data)
 if(THRUST_EXT_SYSTEM STREQUAL CUDA)
   list(PREPEND topics pipeline nosync streams scale no_pools contexts)
 endif()

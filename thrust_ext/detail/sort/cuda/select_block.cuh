@@ -59,8 +59,8 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     if (count <= warp_size) {
       sort_in_warp(count);
     } else if (!(count <= few_spread_rows * block_threads()
-                     ? spread<few_spread_rows>(count, tie_count)
-                     : spread<each>(count, tie_count))) {
+                     ? select_block::spread<few_spread_rows>(count, tie_count)
+                     : select_block::spread<each>(count, tie_count))) {
       gpu::merge_staged<Code, each>(count);
     }
     __syncthreads();
@@ -100,7 +100,7 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
       noted().gathered = 0;
     }
     __syncthreads();
-    for_each_batch(source, [&](int first, const auto& codes, int left) {
+    select_block::for_each_batch(source, [&](int first, const auto& codes, int left) {
       std::uint32_t found = 0;
 #pragma unroll
       for (int k = 0; k < static_cast<int>(sizeof codes / sizeof(Code)); ++k) {
@@ -152,7 +152,7 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     __syncthreads();
     const int shift = within.shift(histogram_bits(block_threads()));
     ends[0] = ends[1] = ~Code{0};
-    for_each_batch(source, [&](int first, const auto& codes, int left) {
+    select_block::for_each_batch(source, [&](int first, const auto& codes, int left) {
 #pragma unroll
       for (int k = 0; k < static_cast<int>(sizeof codes / sizeof(Code)); ++k) {
         const Code distance =
@@ -191,7 +191,7 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
     auto within = bracket<Code>::of_all(source.count);
     while (within.count > few_rows(block_threads())) {
       Code ends[2];
-      count_rows(source, within, ends);
+      select_block::count_rows(source, within, ends);
       within = choose_bin(within, ends, rank);
     }
     return within;
@@ -208,16 +208,17 @@ class select_block : public spread_block<Code, merge_items<coded_row<Code>>> {
       return;
     }
 
-    row bar = sampled_bar(source, k, plan);
+    row bar = select_block::sampled_bar(source, k, plan);
 
     for (;;) {
-      const int count = gather(source, [&](const row& found) { return !(bar < found); });
+      const int count =
+          select_block::gather(source, [&](const row& found) { return !(bar < found); });
       if (count >= k && count <= base::capacity()) {
         sort(count, source.count);
         return;
       }
       THRUST_EXT_TRACE_ON_GPU(missed_bar);
-      bar = narrow(source, k - 1).last;
+      bar = select_block::narrow(source, k - 1).last;
     }
   }
 

@@ -50,7 +50,7 @@ class spread_block {
 
     gpu::clear_counts<N>(counts());
     gpu::clear_counts<coarse_bins>(coarse());
-    const spread_scale<Code> scale(gaps_of(own), tie_count, coarse_bins * blockDim.x);
+    const spread_scale<Code> scale(spread_block::gaps_of(own), tie_count, coarse_bins * blockDim.x);
     if (has_rows) {
 #pragma unroll
       for (int k = 0; k < N; ++k) {
@@ -60,7 +60,7 @@ class spread_block {
     }
     __syncthreads();
     const auto per_row = static_cast<std::uint32_t>((N * block_threads()) << 16) / count;
-    gpu::scan_counts<coarse_bins>(coarse(), per_warp<std::uint32_t>(),
+    gpu::scan_counts<coarse_bins>(coarse(), spread_block::per_warp<std::uint32_t>(),
                                   [&](int bin, std::uint32_t before, std::uint32_t through) {
                                     coarse()[bin] = detail::fine_bins((before * per_row) >> 16,
                                                                       (through * per_row) >> 16);
@@ -85,7 +85,7 @@ class spread_block {
     if (__syncthreads_or(static_cast<int>(fullest >> 16 >= crowded_bin)) != 0) {
       return false;
     }
-    gpu::scan_counts<N>(counts(), per_warp<std::uint32_t>(),
+    gpu::scan_counts<N>(counts(), spread_block::per_warp<std::uint32_t>(),
                         [](int bin, std::uint32_t first, std::uint32_t last) {
                           counts()[bin] = first + (last << 16);
                         });
@@ -137,7 +137,7 @@ class spread_block {
       gaps = gaps.with(code_gaps<Code>::of(own[k].code));
     }
     Code least[] = {gaps.from_least, gaps.from_greatest, gaps.above_middle, gaps.below_middle};
-    gpu::block_least(least, per_warp<Code[4]>());
+    gpu::block_least(least, spread_block::per_warp<Code[4]>());
     return {least[0], least[1], least[2], least[3]};
   }
 };
