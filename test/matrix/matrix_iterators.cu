@@ -166,7 +166,7 @@ TEST_CASE("an mdspan gives its shape and its elements, in any layout with contig
   check(strided(3, 1, 7, 30), true, {0, 7, 14});
   check(strided(1, 3, 30, 7), false, {0, 7, 14});
   CHECK(message_of<std::invalid_argument>([&] { ext::shape_of(strided(2, 2, 8, 2)); }) ==
-        "thrust_ext: an mdspan needs contiguous all_rows or columns, but its strides are 8 and 2");
+        "thrust_ext: an mdspan needs contiguous rows or columns, but its strides are 8 and 2");
 #if THRUST_VERSION >= 300500
   using on_device = decltype(ext::make_pitched_iterator(::cuda::device_mdspan<int, extents>()));
   STATIC_CHECK(std::is_same_v<thrust::iterator_system_t<on_device>, thrust::device_system_tag>);
