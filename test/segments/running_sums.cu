@@ -7,6 +7,8 @@
 
 #include <cmath>
 
+#include <thrust_ext/segment_iterators.h>
+
 namespace test {
 namespace {
 
@@ -58,6 +60,27 @@ TEMPLATE_TEST_CASE("running sums of non-negative items never fall", "", float, d
     CAPTURE(n);
     CHECK(longs{falls, steps_at_zero, mismatches, inaccurate} == longs{0, 0, 0, 0});
   }
+}
+
+//! Equal logits, looked up at two places as a sampler does.
+struct relative_weight {
+  const float* logits;
+  const int* best;
+
+  THRUST_EXT_HOST_DEVICE float operator()(i64 i, i64 /*segment*/, i64 rank) const {
+    return expf(logits[best[i]] - logits[best[i - rank]]);
+  }
+};
+
+TEST_CASE("running sums take an item iterator over equal segments") {
+  const ext::uniform_segments rows(300, 50);
+  device<float> logits(4, 2.5F);
+  auto best = to_device(random_values(rows.item_count(), 0, 3, 1));
+  device<float> sums(rows.item_count());
+  ext::inclusive_scan_segments(
+      ext::make_item_iterator(rows, relative_weight{raw(logits), raw(best)}), rows, sums.begin());
+  CHECK(to_host(sums) ==
+        table(rows.item_count(), [](i64 i) { return static_cast<float>((i % 50) + 1); }));
 }
 
 }  // namespace

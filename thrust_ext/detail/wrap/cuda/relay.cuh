@@ -18,7 +18,7 @@ struct relay {
   __device__ void put(const T& given) {
     value = given;
     __threadfence();
-    ::atomicExch(&is_set, 1);
+    *static_cast<volatile int*>(&is_set) = 1;
   }
 
   __device__ T take() const {

@@ -159,8 +159,9 @@ class warp_rounds {
       lanes = lane_index() > 0 ? neighbour : nothing;
     } else {
       const unsigned in_reach = below & (~0U << (31 - __clz(static_cast<int>(earlier | 1))));
-#pragma unroll
-      for (int lane = 0; lane < warp_size - 1; ++lane) {
+      // Unrolled in full this takes a predicate a lane, and ptxas can then fail to allocate them.
+#pragma unroll 4
+      for (int lane = 0; lane < warp_size; ++lane) {
         const local sum = __shfl_sync(all_lanes, values[each - 1], lane);
         if (((in_reach >> lane) & 1) != 0) {
           lanes += sum;
