@@ -2,12 +2,11 @@
 #include "support.h"
 
 #include <thrust_ext/scan_segments.h>
+#include <thrust_ext/segment_iterators.h>
 
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <cmath>
-
-#include <thrust_ext/segment_iterators.h>
 
 namespace test {
 namespace {
