@@ -61,7 +61,11 @@ bool select_ranks(gpu_executor& executor, const Keys& keys, const Order& order,
       (is_uniform ? table.segments.longest() <= 2 * longest_short_segment
                   : !gpu::are_mostly_long(table.segments, 8 * longest_short_segment)) &&
       gpu::are_mostly_long(table.segments, shortest_warp_row);
-  tile_rule rule{0, 0, size};
+  // A mean length can hide a giant, which small blocks must take in short tiles.
+  tile_rule rule{
+      0, 0,
+      is_uniform ? size
+                 : larger(lesser<std::int64_t>(size, most_selected_rows * threads), 16 * table.k)};
   rule.shortest = uses_warps ? rule.shortest * (is_uniform ? 2 : 1)
                   : gpu::are_mostly_long(table.segments, longest_short_segment) ? 1
                                                                                 : rule.shortest;
