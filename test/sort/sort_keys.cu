@@ -178,21 +178,6 @@ TEST_CASE("the order objects make stock searches agree with the sort") {
   CHECK(!order(::cuda::std::make_tuple(2, 5.0), ::cuda::std::make_tuple(1, 4.0)));
 }
 
-TEST_CASE("any number of sorted runs merge stably") {
-  auto executor = ext::detail::make_executor(thrust::host);
-  const ints keys = random_values(1000, 0, 9, 10);
-  const auto less = [&](int a, int b) { return keys[a] < keys[b]; };
-  for (const int length : {1, 7, 63, 200, 333, 999, 1000}) {
-    ints order = table(1000, [](i64 i) { return static_cast<int>(i); });
-    for (int first = 0; first < 1000; first += length) {
-      std::stable_sort(order.begin() + first, order.begin() + std::min(first + length, 1000), less);
-    }
-    ints spare(1000);
-    merge_shares(executor, order.data(), spare.data(), 1000, length, less);
-    CHECK(order == order_of(keys));
-  }
-}
-
 TEST_CASE("an index type too narrow for the rows is refused") {
   const ints keys(257);
   std::vector<std::uint8_t> indices(257);

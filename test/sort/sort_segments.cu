@@ -116,7 +116,7 @@ void check_all_calls(const ints& counts, const Segments& runs, const ints& keys)
   CHECK(first_difference(argsorted_within(on_device.begin(), runs, ext::descending), expected) ==
         nowhere);
   check_ranks(counts, runs, on_device.begin(), ext::descending, expected);
-  for (const int k : {0, 1, 5, 32, 33, 300, 2048, 5000}) {
+  for (const int k : {0, 1, 5, 32, 33, 129, 300, 2048, 5000}) {
     if (k > 33 && counts.size() > 100) {
       break;
     }

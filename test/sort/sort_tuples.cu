@@ -2,6 +2,7 @@
 
 #include <thrust_ext/member_iterator.h>
 
+#include <atomic>
 #include <string_view>
 
 namespace test {
@@ -131,7 +132,7 @@ TEST_CASE("pairs and standard tuples are keys of several columns") {
 TEST_CASE("the shares of any number of CPU threads merge stably, and lose no row among NaNs") {
   const thrust::host_system_tag system;
   auto executor = ext::detail::make_executor(system);
-  for (const i64 runs : {1, 2, 3, 7, 16}) {
+  for (const i64 runs : {1, 2, 3, 7, 16, 1000}) {
     for (const bool has_nans : {false, true}) {
       const int n = 1000;
       const i64 length = (n + runs - 1) / runs;
@@ -146,9 +147,11 @@ TEST_CASE("the shares of any number of CPU threads merge stably, and lose no row
                          less);
       }
       ints spare(n);
-      ext::detail::merge_shares(executor, order.data(), spare.data(), n, length, less);
-      CHECK(std::is_permutation(order.begin(), order.end(), rows.begin()));
-      CHECK((has_nans || order == order_of(keys)));
+      const int* const first =
+          ext::detail::merge_shares(executor, order.data(), spare.data(), n, length, less);
+      const ints merged(first, first + n);
+      CHECK(std::is_permutation(merged.begin(), merged.end(), rows.begin()));
+      CHECK((has_nans || merged == order_of(keys)));
     }
   }
 }
@@ -174,6 +177,19 @@ TEST_CASE("any comparator and any key type get a stable comparison sort") {
   const auto names =
       to_device(table(20000, [&](i64 i) { return name{{0, 0, 0, 0, 0, 0, 0, 0, 0, numbers[i]}}; }));
   CHECK(argsorted(names.begin(), 20000, ext::descending) == order_of(numbers, true));
+}
+
+TEST_CASE("a comparing sort on the host computes a small key once") {
+  const ints numbers = random_values(20000, 0, 999, 9);
+  ints rows = numbers;
+  std::atomic<int> calls = 0;
+  const auto key_of = [&](int row) {
+    ++calls;
+    return row;
+  };
+  ext::soa_sort_by(rows.begin(), rows.end(), key_of, by_final_digit{});
+  CHECK(calls == 20000);
+  CHECK(rows == permuted(numbers, order_of(table(20000, [&](i64 i) { return numbers[i] % 10; }))));
 }
 
 TEST_CASE("host keys and values may own memory") {

@@ -1,6 +1,6 @@
 // Sorting on the CPU systems. A column of numbers with at most one narrow column of values is
 // sorted where it lies. Otherwise the permutation is found, by sorting packed words or, if the keys
-// have no codes, row numbers, and each column then moves.
+// have no codes, by merging, and each column then moves.
 #pragma once
 
 #include <thrust_ext/detail/keys/packing.h>
@@ -11,7 +11,6 @@
 
 #include <thrust/gather.h>
 #include <thrust/sequence.h>
-#include <thrust/sort.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -55,18 +54,7 @@ void find_permutation(Executor& executor, Keys keys, std::int64_t n, const Compa
       }
     }
   } else {
-    // Sorting row numbers asks nothing of the keys but to be compared.
-    thrust::sequence(executor.policy(), permutation, permutation + n);
-    const compare_rows<Keys, Compare> less{keys, compare};
-    const std::int64_t length = detail::sort_share_length(executor, n);
-    executor.for_each(::cuda::ceil_div(n, length), [&](std::int64_t share) {
-      // Unlike std::sort, this stays in range even if the comparator is no order.
-      thrust::stable_sort(thrust::cpp::par(executor_allocator<Executor>{&executor}),
-                          permutation + (share * length),
-                          permutation + lesser((share + 1) * length, n), less);
-    });
-    const auto spare = detail::make_scratch<Index>(executor, n);
-    detail::merge_shares(executor, permutation, spare.data(), n, length, less);
+    detail::merge_sort_on_host(executor, keys, n, compare, permutation);
   }
 }
 

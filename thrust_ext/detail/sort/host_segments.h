@@ -4,8 +4,6 @@
 
 #include <thrust_ext/detail/sort/host.h>
 
-#include <algorithm>
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
@@ -51,47 +49,17 @@ void with_keys_at_hand(Executor& executor, const Keys& keys, [[maybe_unused]] st
   }
 }
 
-//! Puts `row` among the sorted rows in [first, place), after its equals.
-template <class Index, class Less>
-void insert_row(Index* first, Index* place, Index row, const Less& less) {
-  for (; place != first && less(row, place[-1]); --place) {
-    *place = place[-1];
-  }
-  *place = row;
-}
-
-//! Sorts the row numbers from `first` into `rows`. Unlike `std::stable_sort` it allocates nothing,
-//! and stays in range even if `less` is no order.
-template <class Index, class Less>
-void sort_serially(std::int64_t first, std::int64_t length, const Less& less, Index* rows,
-                   Index* spare) {
-  for (std::int64_t width = longest_insertion; width < length; width *= 2) {
-    std::swap(rows, spare);
-  }
-  for (std::int64_t i = 0; i < length; ++i) {
-    detail::insert_row(rows + (i & -longest_insertion), rows + i, static_cast<Index>(first + i),
-                       less);
-  }
-  for (std::int64_t width = longest_insertion; width < length; width *= 2, std::swap(rows, spare)) {
-    for (std::int64_t left = 0; left < length; left += 2 * width) {
-      Index* const middle = rows + lesser(left + width, length);
-      std::merge(rows + left, middle, middle, rows + lesser(left + (2 * width), length),
-                 spare + left, less);
-    }
-  }
-}
-
 template <class Executor, class Keys, class Compare, class Segments, class Index>
 void permute_segments(Executor& executor, const Keys& keys, const Compare& compare,
                       const Segments& segments, Index* permutation) {
   const std::int64_t n = segments.item_count();
   {
+    const host_rows<Keys, Compare, Index> rows{{keys, compare}};
     const auto spare = detail::make_scratch<Index>(executor, n);
-    const compare_rows<Keys, Compare> less{keys, compare};
     detail::for_each_filled_segment(
         executor, segments, [&](std::int64_t /*segment*/, std::int64_t first, std::int64_t last) {
           if (last - first <= longest_serial_segment) {
-            detail::sort_serially(first, last - first, less, permutation + first,
+            detail::sort_serially(rows, first, last - first, permutation + first,
                                   spare.data() + first);
           }
         });

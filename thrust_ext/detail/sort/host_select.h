@@ -9,18 +9,37 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-//! Puts `row` in the place of the top of a heap of `count` rows.
-template <class Index, class Less>
-void replace_top(Index* heap, std::int64_t count, Index row, const Less& less) {
-  std::int64_t hole = 0;
-  for (std::int64_t child = 1; child < count; hole = child, child = (2 * child) + 1) {
-    child += child + 1 < count && less(heap[child], heap[child + 1]) ? 1 : 0;
-    if (!less(row, heap[child])) {
-      break;
+//! Leaves the best `k` rows of [first, last) sorted in `rows`. `less` is `by_key` with ties broken.
+//! Few are kept in order. Otherwise candidates gather until the `room` is full, and the best of
+//! those set a new bar, which takes linear time even if every row passes the bar.
+template <class Index, class ByKey, class Less>
+void keep_best(Index first, Index last, std::int64_t k, const ByKey& by_key, const Less& less,
+               Index* rows, std::int64_t room) {
+  if (k <= longest_insertion) {
+    for (std::int64_t i = 0; i < k; ++i) {
+      detail::insert_row(rows, rows + i, static_cast<Index>(first + i), by_key);
     }
-    heap[hole] = heap[child];
+    Index bar = rows[k - 1];
+    for (auto row = static_cast<Index>(first + k); row < last; ++row) {
+      if (by_key(row, bar)) {
+        detail::insert_row(rows, rows + k - 1, row, by_key);
+        bar = rows[k - 1];
+      }
+    }
+    return;
   }
-  heap[hole] = row;
+  Index* end = rows + room;
+  std::iota(rows, end, first);
+  for (auto row = static_cast<Index>(first + room); end != rows + k;) {
+    std::nth_element(rows, rows + k - 1, end, less);
+    const Index bar = rows[k - 1];
+    for (end = rows + k; row < last && end != rows + room; ++row) {
+      if (by_key(row, bar)) {
+        *end++ = row;
+      }
+    }
+  }
+  std::sort(rows, end, less);
 }
 
 //! For the library's own orders, which the standard algorithms can trust.
@@ -32,7 +51,7 @@ void select_stored(Executor& executor, const Keys& keys, const Order& order, con
     const value_t<Keys>& key_b = *(keys + static_cast<std::int64_t>(b));
     return a < b ? !order(key_b, key_a) : order(key_a, key_b);
   };
-  const bool fits_stack = IsTop && table.k <= most_rows_on_stack;
+  const bool fits_stack = IsTop && table.k <= most_rows_on_stack / 2;
   const auto spare =
       detail::make_scratch<Index>(executor, fits_stack ? 0 : table.segments.item_count());
   table.fill_empty(executor);
@@ -40,22 +59,17 @@ void select_stored(Executor& executor, const Keys& keys, const Order& order, con
   detail::for_each_filled_segment(
       executor, table.segments, [&](std::int64_t segment, std::int64_t first, std::int64_t last) {
         const std::int64_t count = IsTop ? lesser(table.k, last - first) : last - first;
+        const std::int64_t room = lesser(2 * count, last - first);
         Index on_stack[most_rows_on_stack];
-        Index* const rows = count <= most_rows_on_stack ? on_stack : spare.data() + first;
-        std::iota(rows, rows + count, static_cast<Index>(first));
+        Index* const rows = room <= most_rows_on_stack ? on_stack : spare.data() + first;
         if constexpr (IsTop) {
-          std::make_heap(rows, rows + count, less);
-          for (auto row = static_cast<Index>(first + count); row < static_cast<Index>(last);
-               ++row) {
-            if (by_key(row, rows[0])) {
-              detail::replace_top(rows, count, row, less);
-            }
-          }
-          std::sort(rows, rows + count, less);
+          detail::keep_best(static_cast<Index>(first), static_cast<Index>(last), count, by_key,
+                            less, rows, room);
           for (std::int64_t rank = 0; rank < count; ++rank) {
             table.write(segment, last - first, rank, static_cast<std::int64_t>(rows[rank]));
           }
         } else if (const std::int64_t rank = table.first_rank(segment); rank < count) {
+          std::iota(rows, rows + count, static_cast<Index>(first));
           std::nth_element(rows, rows + rank, rows + count, less);
           table.set(segment, static_cast<std::int64_t>(rows[rank]));
         }

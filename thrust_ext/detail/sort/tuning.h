@@ -12,11 +12,12 @@ namespace detail {
 //! Shorter shares would not repay starting their threads.
 inline constexpr std::int64_t shortest_sort_share = 4096;
 inline constexpr int host_digit_bits = 8;
-//! One CPU thread sorts a segment up to this long, starting with insertion into short shares.
+//! One CPU thread sorts a segment up to this long.
 inline constexpr std::int64_t longest_serial_segment = 1 << 15;
-inline constexpr std::int64_t longest_insertion = 16;
-//! A CPU thread keeps up to this many best rows on its stack.
-inline constexpr int most_rows_on_stack = 128;
+//! Up to this many rows are sorted, or kept as the best, by insertion.
+inline constexpr std::int64_t longest_insertion = 32;
+//! A CPU thread keeps up to this many candidates on its stack.
+inline constexpr int most_rows_on_stack = 256;
 
 namespace gpu {
 

@@ -7,7 +7,6 @@
 #include <thrust_ext/detail/system/scratch.h>
 
 #include <thrust/for_each.h>
-
 #include <thrust/reduce.h>
 
 #include <algorithm>
@@ -28,16 +27,8 @@ class host_executor {
   Policy& policy() const { return *policy_; }
   static bool waits() { return true; }
 
-  //! The threads of a loop may call these too.
-  char* allocate(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    return detail::allocate_from(*policy_, bytes);
-  }
-
-  void deallocate(char* block, std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    detail::return_to(*policy_, block, bytes);
-  }
+  char* allocate(std::size_t bytes) { return detail::allocate_from(*policy_, bytes); }
+  void deallocate(char* block, std::size_t bytes) { detail::return_to(*policy_, block, bytes); }
 
   //! An exception cannot leave a parallel loop, so it is thrown again once the loop has ended.
   template <class Function>
@@ -49,11 +40,12 @@ class host_executor {
       return;
     }
     std::exception_ptr failure;
+    std::mutex mutex;
     thrust::for_each_n(policy(), detail::positions(), count, [&](std::int64_t i) {
       try {
         function(i);
       } catch (...) {
-        const std::scoped_lock lock(mutex_);
+        const std::scoped_lock lock(mutex);
         failure = std::current_exception();
       }
     });
@@ -95,7 +87,6 @@ class host_executor {
  private:
   Policy* policy_;
   bool is_serial_;
-  mutable std::mutex mutex_;
   fault_guard guard_{};
   fault record_;
   alignas(std::max_align_t) char mailbox_[64] = {};

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <thrust_ext/detail/primitives/spread/scale.h>
+#include <thrust_ext/detail/sort/keyed_row.h>
 #include <thrust_ext/detail/sort/request.h>
 #include <thrust_ext/detail/primitives/rows/cuda/records.cuh>
 
@@ -143,29 +144,10 @@ inline constexpr bool has_carried_rows_v<
     record_layout<::cuda::std::tuple<Keys, Values...>>::plan.packs_all &&
     record_layout<::cuda::std::tuple<Keys, Values...>>::bytes <= 16;
 
-template <class Key, class Index>
-inline constexpr std::size_t keyed_bytes = sizeof(Key) + sizeof(Index);
-
-template <class Key, class Index>
-struct alignas(keyed_bytes<Key, Index> == 8 || keyed_bytes<Key, Index> == 16
-                   ? keyed_bytes<Key, Index>
-                   : larger(alignof(Key), alignof(Index))) keyed_row {
-  Key key;
-  Index row;
-};
-
 template <class Index>
 struct bare_row {
   Index row;
 };
-
-//! Keys travel with their row numbers if scratch allows two copies of both. Others stay where they
-//! are and are compared there.
-template <class Key, class Index>
-inline constexpr bool key_fits_element_v =
-    std::is_trivially_destructible_v<Key> && std::is_default_constructible_v<Key> &&
-    std::is_copy_assignable_v<Key> && sizeof(Key) <= 16 &&
-    (2 * sizeof(keyed_row<Key, Index>)) + sizeof(Index) <= sizeof(Key) + 32;
 
 //! Row numbers travel, and are written to `permutation`. If it `refines` that, they come from there
 //! too.
