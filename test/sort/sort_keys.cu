@@ -2,6 +2,7 @@
 
 #include <thrust/binary_search.h>
 #include <thrust/merge.h>
+#include <thrust/sort.h>
 #ifdef __CUDACC__
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

@@ -2,6 +2,8 @@
 
 #include <thrust_ext/member_iterator.h>
 
+#include <thrust/sort.h>
+
 #include <atomic>
 #include <string_view>
 
