@@ -68,7 +68,7 @@ void sort_serially(const Rows& rows, std::int64_t first, std::int64_t length, El
     }
     return;
   }
-  const std::int64_t half = ::cuda::round_up(length / 2, longest_insertion);
+  const std::int64_t half = ::cuda::ceil_div(length / 2, longest_insertion) * longest_insertion;
   detail::sort_serially(rows, first, half, spare, sorted);
   detail::sort_serially(rows, first + half, length - half, spare + half, sorted + half);
   std::merge(spare, spare + half, spare + half, spare + length, sorted, rows);
