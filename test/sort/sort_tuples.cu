@@ -134,11 +134,10 @@ TEST_CASE("pairs and standard tuples are keys of several columns") {
 TEST_CASE("the shares of any number of CPU threads merge stably, and lose no row among NaNs") {
   const thrust::host_system_tag system;
   auto executor = ext::detail::make_executor(system);
-  for (const i64 runs : {1, 2, 3, 7, 16, 1000}) {
+  for (const i64 length : {1, 7, 63, 143, 200, 333, 334, 500, 999, 1000}) {
     for (const bool has_nans : {false, true}) {
       const int n = 1000;
-      const i64 length = (n + runs - 1) / runs;
-      const ints drawn = random_values(n, 0, 99, runs);
+      const ints drawn = random_values(n, 0, 99, length);
       const auto keys =
           table(n, [&](i64 i) { return has_nans && drawn[i] < 9 ? std::nan("") : drawn[i]; });
       const auto less = [&](int a, int b) { return keys[a] < keys[b]; };
